@@ -6,16 +6,16 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-import joblib
 import numpy as np
 import torch
 from safetensors.torch import save_file
 from torch import Tensor, nn
 from tqdm import trange
 
+from imagemodels.page import best_device, limit_threads
 from imagemodels.pretrained import WEIGHTS
 
-DEVICE = torch.device("cuda" if torch.cuda.is_available() else "cpu")
+DEVICE = best_device()
 CHECKPOINT_EVERY = 250
 
 
@@ -34,7 +34,7 @@ def options(name: str, steps: int, about: str | None) -> argparse.Namespace:
         help=f"the weights; to ship them, copy them to {WEIGHTS.name}/",
     )
     args = parser.parse_args()
-    torch.set_num_threads(min(torch.get_num_threads(), joblib.cpu_count()))
+    limit_threads()
     torch.manual_seed(args.seed)
     return args
 

@@ -1,6 +1,6 @@
 """Distances between sets of images, which need no pairs."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 import torch
@@ -53,7 +53,7 @@ def precision_recall(
     return share(fake, real), share(real, fake)
 
 
-def detail_distance(a: Sequence[Tensor], b: Sequence[Tensor]) -> float:
+def detail_distance(a: Iterable[Tensor], b: Iterable[Tensor]) -> float:
     """A sliced Wasserstein distance between the fine detail of two sets
     of images, in grey levels out of 255 (after Karras et al. 2018).
 
@@ -65,7 +65,35 @@ def detail_distance(a: Sequence[Tensor], b: Sequence[Tensor]) -> float:
     return 255 * float((_quantiles(a) - _quantiles(b)).abs().mean())
 
 
-def _quantiles(images: Sequence[Tensor]) -> Tensor:
+def bootstrap_interval(
+    values: Tensor, level: float = 0.95, draws: int = 10_000
+) -> tuple[float, float]:
+    """A percentile bootstrap interval for the mean of independent
+    ``values``, such as one gain for each picture."""
+    sample = values.detach().cpu().flatten().double().numpy()
+    rng = np.random.default_rng(0)
+    means = rng.choice(sample, (draws, len(sample))).mean(1)
+    low, high = np.quantile(means, [(1 - level) / 2, (1 + level) / 2])
+    return float(low), float(high)
+
+
+def detail_profiles(images: Iterable[Tensor]) -> Tensor:
+    """One row for each image, such that the :func:`detail_distance` between
+    two sets of images of one size is, to about 1 %, the ℓ¹ distance between
+    their mean rows. Resampling the images then costs almost nothing."""
+    step, bins = 0.25, 2048  # in grey levels: from -256 to 256
+    rows = []
+    for image in images:
+        counts = [
+            (255 / step * values + bins / 2).clamp_(0, bins - 1).int()
+            for values in _projections([image])
+        ]
+        below = [c.bincount(minlength=bins).cumsum(0) / len(c) for c in counts]
+        rows.append(step * torch.cat(below) / len(below))
+    return torch.stack(rows)  # W₁ is the area between distribution functions
+
+
+def _projections(images: Iterable[Tensor]) -> Iterator[Tensor]:
     taps = torch.tensor([1.0, 4, 6, 4, 1]) / 16
     blur = torch.outer(taps, taps)[None, None]
     planes = [
@@ -74,11 +102,16 @@ def _quantiles(images: Sequence[Tensor]) -> Tensor:
     details = [x[..., 2:-2, 2:-2] - F.conv2d(x, blur) for x in planes]
     # NumPy's legacy generator is frozen, so the index cannot drift.
     draws = np.random.RandomState(0).standard_normal((64, 49))
-    levels, rows = (np.arange(2000) + 0.5) / 2000, []
-    for direction in F.normalize(torch.tensor(draws).float()):
-        kernel = direction.view(1, 1, 7, 7)
-        values = torch.cat([F.conv2d(d, kernel).flatten() for d in details])
-        rows.append(
-            np.sort(values.numpy())[(levels * len(values)).astype(int)]
-        )
+    kernels = F.normalize(torch.tensor(draws).float()).view(64, 1, 7, 7)
+    for group in kernels.split(16):
+        maps = [F.conv2d(d, group).transpose(0, 1).flatten(1) for d in details]
+        yield from torch.cat(maps, 1)
+
+
+def _quantiles(images: Iterable[Tensor]) -> Tensor:
+    levels = (np.arange(2000) + 0.5) / 2000
+    rows = [
+        np.sort(values.numpy())[(levels * len(values)).astype(int)]
+        for values in _projections(images)
+    ]
     return torch.tensor(np.array(rows))

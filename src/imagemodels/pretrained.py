@@ -7,6 +7,7 @@ import torch
 from safetensors.torch import load_file
 from torch import Tensor, nn
 
+from imagemodels.digit_denoiser import DigitDenoiser
 from imagemodels.digit_networks import (
     DigitClassifier,
     DigitGenerator,
@@ -101,13 +102,14 @@ _MODELS: dict[str, type[nn.Module]] = {
     "digits-classifier": DigitClassifier,
     "digits-vae": DigitVAE,
     "digits-gan": DigitGenerator,
+    "digits-ddpm": DigitDenoiser,
 }
 
 
 def load(name: str) -> Any:
     """A shipped model, on the CPU, with its weights frozen: ``denoiser``,
-    ``sr-x4``, ``sr-x4-gan``, ``digits-classifier``, ``digits-vae`` or
-    ``digits-gan``."""
+    ``sr-x4``, ``sr-x4-gan``, ``digits-classifier``, ``digits-vae``,
+    ``digits-gan`` or ``digits-ddpm``."""
     if name not in _MODELS:
         raise ValueError(f"no model {name!r}; choose from {list(_MODELS)}")
     with torch.random.fork_rng(devices=[]):  # leave the caller's seed alone

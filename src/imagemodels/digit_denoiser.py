@@ -1,0 +1,92 @@
+"""The network of the shipped diffusion model for 28×28 digits."""
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor, nn
+
+MEAN, STD = 0.13, 0.3  # of the grey levels of MNIST
+
+
+class ModulatedBlock(nn.Module):
+    """A residual block whose channels are scaled and shifted by a code."""
+
+    def __init__(self, width: int, code: int) -> None:
+        super().__init__()
+        self.first = nn.Conv2d(width, width, 3, padding=1, bias=False)
+        self.second = nn.Conv2d(width, width, 3, padding=1, bias=False)
+        self.modulation = nn.Linear(code, 2 * width)
+        nn.init.zeros_(self.modulation.weight)
+
+    def forward(self, h: Tensor, code: Tensor) -> Tensor:
+        gain, shift = self.modulation(code)[..., None, None].chunk(2, 1)
+        inner = torch.addcmul(shift, self.first(h), 1 + gain)
+        return h + self.second(F.silu(inner))
+
+
+class DigitDenoiser(nn.Module):
+    """``D(y, sigma)`` estimates digits ``(N, 1, 28, 28)`` in [0, 1] from
+    white Gaussian noise of any level up to 200: one, or one for each image.
+
+    It is a U-Net. The way down is told the noise level. At the bottom, a
+    summary of the whole image joins that code and steers the way up.
+    """
+
+    def __init__(self, code: int = 128) -> None:
+        super().__init__()
+        self.level = nn.Sequential(nn.Linear(16, code), nn.SiLU())
+        self.head = nn.Conv2d(1, 48, 4, stride=2, padding=1)
+        self.down = nn.Conv2d(48, 80, 2, stride=2, bias=False)
+        self.up = nn.ConvTranspose2d(80, 48, 2, stride=2, bias=False)
+        self.blocks = nn.ModuleList(
+            ModulatedBlock(width, code) for width in (48, 80, 80, 80, 48)
+        )
+        self.summary = nn.Sequential(
+            nn.Conv2d(80, 64, 3, stride=2, padding=1),
+            nn.SiLU(),
+            nn.Flatten(),
+            nn.Linear(64 * 4 * 4, code),
+            nn.SiLU(),
+        )
+        self.layout = nn.Linear(code, 80 * 7 * 7)
+        self.last_up = nn.ConvTranspose2d(48, 16, 2, stride=2)
+        self.skip = nn.Conv2d(1, 16, 3, padding=1)
+        self.tail = nn.Conv2d(16, 1, 3, padding=1)
+        nn.init.zeros_(self.tail.weight)
+
+    def forward(self, y: Tensor, sigma: float | Tensor) -> Tensor:
+        if y.shape[1:] != (1, 28, 28) or not y.is_floating_point():
+            raise ValueError(
+                "expected floats of shape (N, 1, 28, 28), not "
+                f"{y.dtype} of shape {tuple(y.shape)}"
+            )
+        levels = torch.as_tensor(sigma).to(y).flatten()
+        if not ((levels >= 0) & (levels <= 200)).all():
+            raise ValueError(f"sigma must lie between 0 and 200, not {sigma}")
+        if len(levels) not in (1, len(y)):
+            raise ValueError(f"{len(levels)} sigmas for {len(y)} images")
+        return self.with_summary(y, levels)[0]
+
+    def with_summary(self, y: Tensor, sigma: Tensor) -> tuple[Tensor, Tensor]:
+        """The estimate, and the summary ``(N, code)`` that steered it."""
+        # The layers correct the best scalar Wiener estimate, and see inputs
+        # and targets of unit variance at every level (Karras et al. 2022).
+        s = sigma.view(-1, 1, 1, 1)
+        spread = (s**2 + STD**2).sqrt()
+        wiener = MEAN + (STD / spread) ** 2 * (y - MEAN)
+        inputs = ((y - MEAN) / spread).to(self.head.weight.dtype)
+        correction, summary = self._layers(inputs, sigma.to(inputs))
+        return wiener + s * STD / spread * correction.to(y.dtype), summary
+
+    def _layers(self, y: Tensor, sigma: Tensor) -> tuple[Tensor, Tensor]:
+        angles = sigma.clamp(min=0.005).log()[:, None] / 4
+        angles = angles * torch.arange(1, 9, device=y.device)
+        code = self.level(torch.cat([angles.sin(), angles.cos()], 1))
+        y = y.to(memory_format=torch.channels_last)
+        middle = self.blocks[0](self.head(y), code)
+        h = self.blocks[1](self.down(middle), code)
+        summary = self.summary(h)
+        code = code + summary
+        h = h + self.layout(summary).view(-1, 7, 7, 80).permute(0, 3, 1, 2)
+        h = self.blocks[3](self.blocks[2](h, code), code)
+        h = self.blocks[4](self.up(h) + middle, code)
+        return self.tail(F.silu(self.last_up(h) + self.skip(y))), summary

@@ -1,0 +1,127 @@
+"""The samplers, against laws that are known exactly."""
+
+import numpy as np
+import pytest
+import torch
+from hypothesis import given
+from hypothesis import strategies as st
+from numpy.testing import assert_allclose
+from scipy import stats
+
+from imagemodels import pretrained
+from imagemodels.data import mnist
+from imagemodels.diffusion import ddim, ddpm, schedule
+from imagemodels.metrics import psnr
+from imagemodels.mixture import Mixture, three_modes
+from imagemodels.operators import Blur, Identity, transfer_function
+from imagemodels.posterior import annealed_langevin, guided, pnp_ula
+
+WEIGHTS, MEANS = (
+    torch.tensor([0.3, 0.7]).double(),
+    torch.tensor([[-2.0], [1]]).double(),
+)
+LINE = Mixture(WEIGHTS, MEANS, 0.5)
+UNIT = Mixture(torch.ones(1).double(), torch.zeros(1, 1, 4).double(), 1.0)
+
+
+def distance(x, weights, means, std):
+    def cdf(t):
+        return stats.norm.cdf(t[:, None], np.ravel(means), std) @ np.array(
+            weights
+        )
+
+    return stats.kstest(x.flatten(), cdf).statistic
+
+
+@given(st.floats(-4, 4), st.floats(0.2, 5))
+def test_the_mixture_denoises_as_quadrature_does(y, sigma):
+    x = np.linspace(-9, 9, 4001)
+    p = stats.norm.pdf(x[:, None], [-2, 1], 0.5) @ [0.3, 0.7]
+    p *= stats.norm.pdf(y, x, sigma)
+    found = LINE.denoise(torch.tensor([[y]], dtype=torch.float64), sigma)
+    assert_allclose(found.item(), p @ x / p.sum(), atol=1e-6)
+
+
+@pytest.mark.parametrize(
+    "sample",
+    [
+        lambda z: LINE.sample(len(z)),
+        lambda z: ddpm(LINE.denoise, z, 500),
+        lambda z: ddim(LINE.denoise, z, 500),
+    ],
+)
+def test_prior_samples_have_the_law_of_the_mixture(sample):
+    x = sample(torch.randn(6000, 1).double())
+    assert (
+        x.dtype == torch.float64 and distance(x, WEIGHTS, MEANS, 0.5) < 0.025
+    )
+
+
+def test_reverse_diffusion_from_a_noisy_image_samples_its_posterior():
+    signal = schedule()[300] ** 0.5
+    y, noise = -0.5, 1 / signal**2 - 1
+    x = ddpm(
+        LINE.denoise, torch.full((6000, 1), signal * y).double(), 300, 300
+    )
+    weights = WEIGHTS.numpy() * stats.norm.pdf(
+        y, [-2, 1], (0.25 + noise) ** 0.5
+    )
+    means = MEANS + 0.25 / (0.25 + noise) * (y - MEANS)
+    std = (0.25 * noise / (0.25 + noise)) ** 0.5
+    assert distance(x, weights / weights.sum(), means, std) < 0.025
+
+
+@pytest.mark.parametrize("annealed", [False, True])
+def test_langevin_finds_a_gaussian_posterior_under_a_lopsided_blur(annealed):
+    A = Blur(transfer_function(torch.tensor([[0.1, 1, 0.6]]).double(), (1, 4)))
+    y, x = (
+        torch.tensor([[1.0, -2, 0, 3]]).double(),
+        torch.zeros(3000, 1, 4).double(),
+    )
+    if annealed:
+        x = annealed_langevin(
+            y, A, UNIT.denoise, x, 1, [2, 0.5], [0.1, 0.02], 200
+        )
+    else:
+        x = pnp_ula(y, A, UNIT.denoise, x, 1, 0.5, 0.02, 300)
+    B = A(torch.eye(4).double()[:, None])[:, 0].T
+    C = torch.inverse(B.T @ B + torch.eye(4) / 1.25)
+    assert_allclose(x.mean(0)[0], C @ B.T @ y[0], atol=0.06)
+    assert_allclose(x[:, 0].T.cov(), C, atol=0.06)
+
+
+@given(st.floats(0.1, 9), st.floats(0.1, 3))
+def test_guidance_with_the_true_spread_is_the_posteriors_denoiser(
+    sigma, sigma_y
+):
+    x, y = torch.randn(2, 3, 1, 4).double()
+    with torch.no_grad():
+        found = guided(UNIT.denoise, y, Identity(), sigma_y, spread=1)(
+            x, sigma
+        )
+    precision = 1 + sigma**-2 + sigma_y**-2
+    assert_allclose(
+        found, (x / sigma**2 + y / sigma_y**2) / precision, atol=1e-10
+    )
+
+
+@pytest.mark.parametrize("steps, last", [(0, 1000), (1001, 1001), (60, 50)])
+def test_an_impossible_schedule_is_refused(steps, last):
+    with pytest.raises(ValueError, match="steps ≤ last"):
+        ddpm(three_modes().denoise, torch.zeros(1, 2), steps, last)
+
+
+def test_the_shipped_diffusion_model():
+    D, x = pretrained.load("digits-ddpm"), mnist("test")[0][:40].double()
+    y = x + 0.5 * torch.randn_like(x)
+    estimate = D(y, 0.5)
+    assert estimate.dtype == x.dtype and psnr(estimate, x).mean() > 18
+    assert_allclose(D(y, torch.full((40,), 0.5)), estimate, atol=1e-5)
+    assert_allclose(D(x, 0), x, atol=1e-6)
+    for image, sigma, cause in (
+        (x[0], 1, "shape"),
+        (x, 255, "200"),
+        (x, [1, 2], "2 sigmas"),
+    ):
+        with pytest.raises(ValueError, match=cause):
+            D(image, sigma)
