@@ -3,15 +3,18 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.installed
 
-.PHONY: html test lint notebooks clean
+BUILD := $(BIN)/jupyter-book build . --warningiserror --nitpick --keep-going
+
+.PHONY: html test lint notebooks lab handout pdf drift axe clean
 
 html: $(READY)
-	$(BIN)/jupyter-book build . --warningiserror --nitpick --keep-going
+	$(BUILD)
 
 # nbval's run fills the site's cache, so each page is executed once.
 test: lint
 	$(BIN)/pytest
-	$(BIN)/jupyter-book build . --all --warningiserror --nitpick --keep-going
+	$(BUILD) --all
+	$(BIN)/pytest tests/browser -rs
 
 lint: $(READY)
 	$(BIN)/ruff check .
@@ -21,6 +24,29 @@ lint: $(READY)
 # All pages, or some: make notebooks PAGE=01-classical
 notebooks: $(READY)
 	$(BIN)/python -m booktools.record $(PAGE)
+
+# JupyterLab, on copies in work/ that are never overwritten.
+lab: $(READY)
+	$(BIN)/python -m booktools.handout _build/handout
+	$(BIN)/python -m booktools.students.desk _build/handout/notebooks work
+	$(BIN)/jupyter lab work
+
+# The students' repository, in handout/.
+handout: $(READY)
+	$(BIN)/python -m booktools.handout
+
+# _build/latex/book.pdf. Only this needs TeX.
+pdf: $(READY)
+	$(BUILD) --builder latex --all
+	cd _build/latex && latexmk -xelatex -quiet -halt-on-error book.tex
+
+# What the newest libraries would change: make drift [PAGE=01-classical]
+drift: $(READY)
+	@$(BIN)/python -m booktools.drift $(PAGE)
+
+# For the browser tests of accessibility. It needs npm.
+axe: $(READY)
+	npm install --no-save --no-audit --no-fund --prefix .venv axe-core@4.14.1
 
 clean:
 	rm -rf _build

@@ -1,9 +1,17 @@
+# The course's settings.
 title: Deep Learning for Image Restoration and Synthesis
+copyright: "2026" # the year
+repository:
+  url: "" # the students' repository, which `make handout` writes
+  branch: main
+solutions: exercises # which ones are published: none, exercises or all
+
+# The rest is machinery.
 author: the book's contributors
-copyright: "2026"
+logo: _static/logo.svg
 only_build_toc_files: true
 exclude_patterns:
-  [".*", ".*/**", "build", "docs", "notebooks", "src", "tests", "training", "work"]
+  [".*", ".*/**", booktools, build, docs, handout, notebooks, src, tests, training, work]
 
 execute:
   execute_notebooks: cache
@@ -16,8 +24,15 @@ parse:
 bibtex_bibfiles: [references.bib]
 
 html:
+  favicon: _static/logo.svg
   use_multitoc_numbering: false
   extra_footer: Text under CC BY 4.0, code under the MIT licence.
+
+latex:
+  latex_engine: xelatex
+  use_jupyterbook_latex: false
+  latex_documents:
+    targetname: book.tex
 
 launch_buttons:
   binderhub_url: ""
@@ -50,6 +65,7 @@ sphinx:
     html_theme_options:
       navbar_persistent: []
       repository_url: ""
+      use_fullscreen_button: false
     mathjax_path: mathjax/tex-chtml-full.js
     mathjax3_config:
       options:

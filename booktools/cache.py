@@ -10,11 +10,19 @@ from jupyter_cache.base import CacheBundleIn
 from nbformat import NotebookNode
 
 import imagemodels
-from booktools.export import LIBRARY_TAG, code_cells
-from booktools.pages import Page
+from booktools.export import code_cells
+from booktools.pages import Page, read, tags
+from booktools.published import site_edition, site_text
 
-_NUMERICAL = (
-    "matplotlib numpy pillow PyWavelets scikit-image scikit-learn scipy torch"
+NUMERICAL = (
+    "matplotlib",
+    "numpy",
+    "pillow",
+    "PyWavelets",
+    "scikit-image",
+    "scikit-learn",
+    "scipy",
+    "torch",
 )
 
 
@@ -22,7 +30,7 @@ def cache_path(root: Path) -> Path:
     """A folder named after everything, besides its own cells, that a
     page's outputs depend on: jupyter-cache looks at the cells alone."""
     digest = hashlib.sha256()
-    for package in _NUMERICAL.split():
+    for package in NUMERICAL:
         digest.update(version(package).encode())
     library = Path(imagemodels.__file__).parent
     for path in sorted(library.rglob("*")):
@@ -41,17 +49,22 @@ def discard_others(current: Path) -> None:
 def store(page: Page, run: list[NotebookNode], path: Path) -> None:
     """Keep a run of the page's notebook, so the site need not repeat it.
     ``path`` is the :func:`cache_path` from before the run."""
-    source = page.read()
+    if page != site_edition(page):
+        return
+    source = read(site_text(page))
     source.metadata.language_info = {
         "name": "python",
         "pygments_lexer": "ipython3",
     }
-    own = [c for c in run if LIBRARY_TAG not in c.metadata.get("tags", [])]
-    pairs = zip(code_cells(source.cells), own, strict=True)
-    for count, (cell, ran) in enumerate(pairs, 1):
-        if cell.source != ran.source:  # edited during the run
+    remaining = iter(run)  # the site shows some of these cells, in order
+    for count, cell in enumerate(code_cells(source.cells), 1):
+        cell.execution_count = count
+        if page.solved and "stub" in tags(cell):
+            continue  # not in the solved notebook, and prints nothing
+        ran = next((c for c in remaining if c.source == cell.source), None)
+        if ran is None:  # edited during the run
             return
-        cell.outputs, cell.execution_count = ran.outputs, count
+        cell.outputs = ran.outputs
     get_cache(path).cache_notebook_bundle(
         CacheBundleIn(source, str(page.source)),
         check_validity=False,

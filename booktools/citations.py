@@ -1,14 +1,20 @@
 """Author-year citations and reference lists, for the notebooks."""
 
 import codecs
+from functools import lru_cache
 from pathlib import Path
 
 import latexcodec  # noqa: F401 (registers the "ulatex" codec)
-from pybtex.database import Entry, parse_file
+from pybtex.database import Entry, parse_string
 
 
 def read_bibliography(root: Path) -> dict[str, Entry]:
-    return dict(parse_file(root / "references.bib").entries)
+    return _entries((root / "references.bib").read_text(encoding="utf8"))
+
+
+@lru_cache(1)
+def _entries(text: str) -> dict[str, Entry]:
+    return dict(parse_string(text, "bibtex").entries)
 
 
 def _plain(tex: str) -> str:

@@ -11,10 +11,11 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from booktools.markdown import Renderer
 from booktools.outputs import quoted_numbers
-from booktools.pages import Page, figure_of
+from booktools.pages import Page, figure_of, tags
 from booktools.syntax import Directive, directive, parse
 
 LIBRARY_TAG = "library-source"
+_ROOM = "*Your answer: double-click here, and write it in this cell.*"
 _METADATA = {
     "kernelspec": {
         "display_name": "Python 3",
@@ -32,6 +33,8 @@ def cells(page: Page, quoted: Callable[[str], str]) -> list[NotebookNode]:
     for cell in page.cells():
         if cell.cell_type == "markdown":
             result += _prose_cells(cell.source, renderer)
+            continue
+        if page.solved and "stub" in tags(cell):
             continue
         result.append(_code_cell(cell))
         if figure := figure_of(cell):
@@ -103,10 +106,14 @@ def _prose_cells(myst: str, renderer: Renderer) -> Iterator[NotebookNode]:
             source = _included_source(renderer.page, block)
             yield new_code_cell(source, metadata={"tags": [LIBRARY_TAG]})
             continue
+        if block and block.name == "your-answer":
+            yield from flush()
+            yield new_markdown_cell(_ROOM)
+            continue
         labelled = before is not None and before.type == "myst_target"
         if node.type in ("heading", "myst_target") and not labelled:
             yield from flush()
-        blocks.append(renderer.block(node))
+        blocks.extend(filter(None, [renderer.block(node)]))
     yield from flush()
 
 
@@ -123,10 +130,9 @@ def _included_source(page: Page, block: Directive) -> str:
 
 
 def _code_cell(source: NotebookNode) -> NotebookNode:
-    tags = list(source.metadata.get("tags", []))
     cell = new_code_cell(source.source)
-    if tags:
-        cell.metadata["tags"] = tags
-    if {"hide-input", "remove-cell"} & set(tags):  # JupyterLab, then Colab
+    if tags(source):
+        cell.metadata["tags"] = list(tags(source))
+    if {"hide-input", "remove-cell"} & set(tags(source)):  # Lab, then Colab
         cell.metadata.update(jupyter={"source_hidden": True}, cellView="form")
     return cell

@@ -5,22 +5,24 @@ import re
 from collections import Counter
 
 from booktools import export
+from booktools.errors import BookError
 from booktools.labels import page_labels
 from booktools.markdown import Renderer
-from booktools.outputs import quoted_numbers
-from booktools.pages import BookError, Page, figure_of, tag_values
+from booktools.outputs import quoted_numbers, transcript
+from booktools.pages import Page, figure_of, tag_values, tags
 from booktools.syntax import Node, directive
 
 # A number, then only spacing and markup, then a unit that means "measured".
 _UNIT = r"(?:dB|decibels?|nats?)\b"
 _FILLER = r"(?:[\s$*~{}-]|\\[ ,;:!]|\\(?:text|mathrm|operatorname|rm))*"
 _TYPED = re.compile(rf"\d[\d.]*{_FILLER}{_UNIT}")
+_VERDICT = re.compile(r"(?m)^(?:Right|Wrong|Not attempted)\.")
 _NOT_PROSE = {
     "bibliography",
     "eval-rst",
     "literalinclude",
     "picture-credits",
-    "tableofcontents",
+    "statement-index",
 }
 
 
@@ -84,12 +86,30 @@ def undescribed_figures(page: Page) -> list[str]:
     ]
 
 
+def idle_self_checks(page: Page) -> list[str]:
+    """Each stub has a self-check, which passes the solution and calls the
+    stub not attempted."""
+    kinds = {"stub", "self-check"}
+    cells = export.code_cells(page.cells())
+    order = [tag for cell in cells for tag in tags(cell) if tag in kinds]
+    if order != ["stub", "self-check"] * (len(order) // 2):
+        return [f"{page.name}.md: stubs and self-checks must alternate"]
+    wanted = "Right." if page.solved else "Not attempted."
+    return [
+        f"{page.edition}.md: {cell.source!r} should say {wanted!r}"
+        for cell in export.recorded(page)
+        if "self-check" in tags(cell)
+        and set(_VERDICT.findall(transcript(cell.outputs))) != {wanted}
+    ]
+
+
 GUARDS = (
     stale_notebook,
     unchecked_statements,
     typed_numbers,
     ambiguous_quotes,
     undescribed_figures,
+    idle_self_checks,
 )
 
 

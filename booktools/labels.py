@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 
 from booktools.pages import Page, all_pages, figure_of
@@ -35,18 +36,24 @@ class Headings:
 
 
 def book_labels(root: Path) -> dict[str, Label]:
+    """The labels that any page may cite: none from inside a solution."""
     pages = all_pages(root)
-    return {name: label for p in pages for name, label in page_labels(p)}
+    return {name: label for p in pages for name, label in _cached(p, p.raw)}
+
+
+@lru_cache(256)
+def _cached(page: Page, raw: str) -> list[tuple[str, Label]]:
+    return list(page_labels(page))
 
 
 def page_labels(page: Page) -> Iterator[tuple[str, Label]]:
     counts: Counter[str] = Counter()
     headings = Headings(page)
 
-    def numbered(kind: str, counter: str) -> Label:
+    def numbered(kind: str, counter: str, title: str = "") -> Label:
         counts[counter] += 1
         chapter = "" if page.number is None else f"{page.number}."
-        return Label(page, kind, f"{chapter}{counts[counter]}")
+        return Label(page, kind, f"{chapter}{counts[counter]}", title)
 
     def walk(text: str) -> Iterator[tuple[str, Label]]:
         for node in parse(text).walk():
@@ -62,7 +69,9 @@ def page_labels(page: Page) -> Iterator[tuple[str, Label]]:
                 if block.name.startswith("prf:"):
                     if "label" not in block.options:
                         raise page.error(f"a {block.name} has no label")
-                    label = numbered(block.name[4:], "statement")
+                    label = numbered(
+                        block.name[4:], "statement", block.argument
+                    )
                     yield block.options["label"], label
                 yield from walk(block.body)
 

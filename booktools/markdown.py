@@ -7,7 +7,7 @@ from pathlib import Path
 from textwrap import indent
 
 from booktools import citations
-from booktools.labels import Headings, Label, book_labels
+from booktools.labels import Headings, Label, book_labels, page_labels
 from booktools.pages import Page
 from booktools.syntax import Directive, Node, directive, parse
 
@@ -20,7 +20,7 @@ class Renderer:
 
     def __init__(self, page: Page, quoted: Callable[[str], str]) -> None:
         self.page, self.quoted = page, quoted
-        self.labels = book_labels(page.root)
+        self.labels = book_labels(page.root) | dict(page_labels(page))
         self.bibliography = citations.read_bibliography(page.root)
         self.headings = Headings(page)
         self.cited: set[str] = set()
@@ -92,6 +92,10 @@ class Renderer:
             head = f"{label.kind.title()} {label.number}"
             head += f" ({title})" if title else ""
             return _quote(f"{_anchor(name)}**{head}**\n\n{self.text(body)}")
+        if block.name == "solution-start":
+            return f"**{title or 'Solution'}**"
+        if block.name in ("solution-end", "your-answer"):
+            return ""
         if block.name != "admonition":
             raise self.unknown(f"directive {{{block.name}}}")
         if "dropdown" in block.options.get("class", ""):

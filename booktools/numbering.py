@@ -1,4 +1,5 @@
-"""Make Sphinx count chapters from 0, for which it has no setting."""
+"""Make Sphinx count chapters from 0, and the figures of each unnumbered
+page from 1. It has no setting for either."""
 
 from docutils import nodes
 from sphinx.application import Sphinx
@@ -17,6 +18,13 @@ def _renumber(env: BuildEnvironment) -> None:
         env.titles[name]["secnumber"] = list(numbers[""])
 
 
+def _restart_figures(env: BuildEnvironment) -> None:
+    for name, kinds in env.toc_fignumbers.items():
+        if name not in env.toc_secnumbers:
+            for numbers in kinds.values():
+                numbers.update({key: (n,) for n, key in enumerate(numbers, 1)})
+
+
 def _get_updated_docs(
     self: TocTreeCollector, app: Sphinx, env: BuildEnvironment
 ) -> list[str]:
@@ -25,7 +33,11 @@ def _get_updated_docs(
     _renumber(env)  # before figures and statements take their chapter's number
     after = env.toc_secnumbers
     changed = [name for name in after if after[name] != before.get(name)]
-    return changed + self.assign_figure_numbers(env)
+    figures = env.toc_fignumbers
+    self.assign_figure_numbers(env)
+    _restart_figures(env)
+    new = env.toc_fignumbers
+    return changed + [name for name in new if new[name] != figures.get(name)]
 
 
 def install() -> None:

@@ -1,7 +1,8 @@
 """The book's pages, in the order of its table of contents."""
 
-from dataclasses import dataclass
-from functools import cached_property
+from copy import deepcopy
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 import yaml
@@ -10,16 +11,28 @@ from myst_nb.core.read import read_myst_markdown_notebook
 from nbformat import NotebookNode
 from nbformat.v4 import new_markdown_cell
 
-
-class BookError(Exception):
-    """A fault in the book's sources; the message names the page."""
+from booktools import coursework
+from booktools.errors import BookError
 
 
 @dataclass(frozen=True)
 class Page:
+    """One edition of a page: the student's or, if ``solved``, the one
+    that keeps its solutions."""
+
     root: Path
     name: str  # such as "chapters/00-review"
     number: int | None  # of the chapter
+    solved: bool = False
+
+    @property
+    def folder(self) -> str:
+        return self.name.rpartition("/")[0]
+
+    @property
+    def edition(self) -> str:
+        """A name that tells the two editions apart."""
+        return f"solutions/{self.name}" if self.solved else self.name
 
     @property
     def source(self) -> Path:
@@ -27,32 +40,50 @@ class Page:
 
     @property
     def notebook(self) -> Path:
-        return self.root / "notebooks" / f"{self.name}.ipynb"
+        return self.root / "notebooks" / f"{self.edition}.ipynb"
+
+    @cached_property
+    def raw(self) -> str:
+        return self.source.read_text(encoding="utf-8-sig")
 
     @cached_property
     def text(self) -> str:
-        return self.source.read_text(encoding="utf8")
+        text = coursework.numbered(self.raw, self.name)
+        try:
+            unsolved = coursework.without_solutions(text)
+        except ValueError as error:
+            raise self.error(str(error)) from None
+        return coursework.without_room(text) if self.solved else unsolved
 
-    @property
+    @cached_property
     def executable(self) -> bool:
-        return is_notebook(self.text)
+        return is_notebook(self.raw)
 
-    def read(self) -> NotebookNode:
-        """The cells, exactly as the site's build reads them."""
-        return read_myst_markdown_notebook(self.text, path=self.source)
+    def editions(self) -> list["Page"]:
+        """The student's edition, and the solved one if there is one."""
+        kinds = [False, True][: 1 + coursework.has_solutions(self.raw)]
+        return [replace(self, solved=solved) for solved in kinds]
 
     def cells(self) -> list[NotebookNode]:
         """A page without code is one cell of text."""
         if self.executable:
-            return self.read().cells
+            return read(self.text).cells
         return [new_markdown_cell(self.text)]
 
     def error(self, message: str) -> BookError:
         return BookError(f"{self.name}.md: {message}")
 
 
+def read(text: str) -> NotebookNode:
+    """A MyST notebook, exactly as the site's build reads it."""
+    return deepcopy(_read(text))
+
+
+_read = lru_cache(256)(read_myst_markdown_notebook)
+
+
 def all_pages(root: Path) -> list[Page]:
-    """Every page. Those of a numbered part count from 0."""
+    """Every page, unsolved. Those of a numbered part count from 0."""
     toc = yaml.safe_load((root / "_toc.yml").read_text(encoding="utf8"))
     pages = [Page(root, toc["root"], None)]
     for part in toc["parts"]:
@@ -63,25 +94,31 @@ def all_pages(root: Path) -> list[Page]:
 
 
 def executable_pages(root: Path) -> list[Page]:
-    return [page for page in all_pages(root) if page.executable]
+    """Each edition that has a notebook."""
+    pages = (page for page in all_pages(root) if page.executable)
+    return [edition for page in pages for edition in page.editions()]
 
 
 def choose_pages(root: Path, names: list[str]) -> list[Page]:
-    """The executable pages whose paths contain ``names``; or all of them."""
+    """The editions whose paths contain ``names``; or all of them."""
     pages, chosen = executable_pages(root), []
     for name in names:
         part = Path(name).as_posix()
-        matches = [page for page in pages if part in f"{page.name}.md"]
+        matches = [page for page in pages if part in f"{page.edition}.md"]
         if not matches:
-            known = ", ".join(page.name for page in pages)
+            known = ", ".join(page.name for page in pages if not page.solved)
             raise BookError(f"no page matches {name!r}; there are {known}")
         chosen += matches
     return chosen or pages
 
 
+def tags(cell: NotebookNode) -> list[str]:
+    return cell.metadata.get("tags", [])
+
+
 def tag_values(cell: NotebookNode, key: str) -> list[str]:
     """The values of a cell's tags of the form ``key=value``."""
-    pairs = (tag.partition("=") for tag in cell.metadata.get("tags", []))
+    pairs = (tag.partition("=") for tag in tags(cell))
     return [value for name, _, value in pairs if name == key]
 
 

@@ -3,6 +3,7 @@
 import argparse
 import sys
 from pathlib import Path
+from typing import Any
 
 import nbformat
 from nbclient import NotebookClient
@@ -11,27 +12,38 @@ from nbformat import NotebookNode
 from nbformat.v4 import new_notebook
 
 from booktools import cache, export
+from booktools.errors import BookError
 from booktools.outputs import agrees, text_outputs
-from booktools.pages import BookError, Page, choose_pages
+from booktools.pages import Page, choose_pages
 
 
-def execute(page: Page, cells: list[NotebookNode]) -> list[NotebookNode]:
-    """Run code cells in a fresh kernel, in the page's folder."""
+def execute(
+    page: Page, cells: list[NotebookNode], **options: Any
+) -> list[NotebookNode]:
+    """Run code cells in a fresh kernel, in the page's folder. The options
+    are those of nbclient."""
     run = new_notebook(cells=cells)
     where = {"metadata": {"path": str(page.source.parent)}}
     try:
-        NotebookClient(run, resources=where, coalesce_streams=True).execute()
+        NotebookClient(
+            run, resources=where, coalesce_streams=True, **options
+        ).execute()
     except CellExecutionError as error:
         raise page.error(str(error)) from None
     return run.cells
 
 
 def record(page: Page) -> None:
-    """Write the page's notebook. Outputs that are still within their
-    tolerance stay as they were, so that a diff shows what really moved."""
+    """Run the page, and write its notebook."""
     store = cache.cache_path(page.root)
     run = execute(page, export.runnable(page))
     cache.store(page, run, store)
+    save(page, run)
+
+
+def save(page: Page, run: list[NotebookNode]) -> None:
+    """Outputs that are still within their tolerance stay as they were,
+    so that a diff shows what really moved."""
     before = {c.source: c for c in export.code_cells(export.recorded(page))}
     for cell in run:
         new = cell.outputs
@@ -52,7 +64,7 @@ def main() -> None:
     )
     try:
         for page in choose_pages(Path.cwd(), parser.parse_args().pages):
-            print(f"running {page.name}", flush=True)
+            print(f"running {page.edition}", flush=True)
             record(page)
     except BookError as error:
         sys.exit(str(error))

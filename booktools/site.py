@@ -2,6 +2,7 @@
 
 import dataclasses
 import shutil
+from html import escape
 from importlib.metadata import distribution
 from pathlib import Path
 from typing import Any
@@ -17,8 +18,17 @@ from sphinxcontrib.bibtex.style.referencing.author_year import (
     AuthorYearReferenceStyle,
 )
 
-from booktools import cache, numbering
-from booktools.pages import executable_pages
+from booktools import (
+    cache,
+    frames,
+    launch,
+    numbering,
+    pdf,
+    solutions,
+    statements,
+)
+from booktools.published import write_notebooks
+from booktools.settings import settings
 from imagemodels.data import CATALOGUE
 
 
@@ -55,30 +65,18 @@ def choose_cache(app: Sphinx, config: Config) -> None:
     config.nb_execution_cache_path = str(path)
 
 
-def offer_notebook(
-    app: Sphinx, name: str, template: str, context: dict[str, Any], tree: Any
-) -> None:
-    """Replace the theme's downloads, whose notebook is raw MyST."""
-    buttons = context.get("header_buttons", [])
-    buttons[:] = [b for b in buttons if b.get("label") != "download-buttons"]
-    if name in (page.name for page in executable_pages(Path(app.srcdir))):
-        button = {
-            "type": "link",
-            "url": context["pathto"](f"notebooks/{name}.ipynb", 1),
-            "tooltip": "Download this page as a notebook",
-            "icon": "fas fa-download",
-            "label": "download-notebook-button",
-        }
-        buttons.insert(0, button)
+def title_the_logo(app: Sphinx, config: Config) -> None:
+    """The theme would show the logo alone, and trusts this text as HTML."""
+    title = escape(settings(Path(app.srcdir)).title)
+    config.html_theme_options["logo"] = {"text": title, "alt_text": ""}
 
 
 def copy_assets(app: Sphinx, error: Exception | None) -> None:
     """The notebooks, and the small part of MathJax that pages load."""
     if error or app.builder.format != "html":
         return
-    out, notebooks = Path(app.outdir), Path(app.srcdir, "notebooks")
-    if notebooks.exists():
-        shutil.copytree(notebooks, out / "notebooks", dirs_exist_ok=True)
+    out = Path(app.outdir)
+    write_notebooks(Path(app.srcdir), out / "notebooks")
     package = distribution("sphinx-mathjax-offline")
     source = Path(str(package.locate_file("sphinx-mathjax-offline")))
     source, target = source / "static" / "mathjax", out / "_static" / "mathjax"
@@ -89,12 +87,17 @@ def copy_assets(app: Sphinx, error: Exception | None) -> None:
 
 def setup(app: Sphinx) -> dict[str, Any]:
     numbering.install()
+    frames.install()
+    solutions.setup(app)
+    launch.setup(app)
+    pdf.setup(app)
+    statements.setup(app)
     register_plugin(
         "sphinxcontrib.bibtex.style.referencing", "round", RoundCitations
     )
     app.add_role("published", roles.GenericRole("published", nodes.inline))
     app.add_directive("picture-credits", PictureCredits)
     app.connect("config-inited", choose_cache)
-    app.connect("html-page-context", offer_notebook, priority=900)
+    app.connect("config-inited", title_the_logo)
     app.connect("build-finished", copy_assets)
     return {"parallel_read_safe": True, "parallel_write_safe": True}

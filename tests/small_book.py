@@ -1,6 +1,7 @@
 """A two-page book, built by the real tools and the real configuration."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -11,6 +12,12 @@ from booktools.pages import all_pages
 ROOT = Path(__file__).parents[1]
 SOURCE = "chapters/first.md"
 NOTEBOOK = "notebooks/chapters/first.ipynb"
+COURSEWORK = """\
+  - caption: Coursework
+    chapters:
+      - file: exercises/03-small
+      - file: labs/03-small
+"""
 
 
 class MiniBook:
@@ -22,6 +29,7 @@ class MiniBook:
         shutil.copytree(ROOT / "tests" / "minibook", root)
         for name in ("_config.yml", "references.bib", "pyproject.toml"):
             shutil.copy(ROOT / name, root)
+        shutil.copytree(ROOT / "_static", root / "_static")
         # Its own small imagemodels, which a test is free to change.
         library = root / "imagemodels"
         library.mkdir()
@@ -29,10 +37,20 @@ class MiniBook:
         (library / "__init__.py").touch()
         (library / "data.py").write_text("CATALOGUE = {}\n")
         (library / "toy.py").write_text("def double(a):\n    return 2 * a\n")
-        return cls(root)
+        book = cls(root)
+        book.set(solutions="exercises", url='""', branch="main")
+        return book
 
-    def copy(self, root):
-        shutil.copytree(self.root, root, ignore=lambda *_: ["_build"])
+    def set(self, **values):
+        """Change settings, whatever the real course has chosen."""
+        text = self.read("_config.yml")
+        for key, value in values.items():
+            text = re.sub(rf"(?m)^( *{key}:).*", rf"\1 {value}", text, count=1)
+        (self.root / "_config.yml").write_text(text, "utf8")
+
+    def copy(self, root, with_cache=False):
+        ignored = [] if with_cache else ["_build"]
+        shutil.copytree(self.root, root, ignore=lambda *_: ignored)
         return MiniBook(root)
 
     @property
@@ -64,8 +82,8 @@ class MiniBook:
     def nbval(self):
         return self.python("-m", "pytest", "-n0", "notebooks")
 
-    def build(self):
+    def build(self, *options):
         main = "from jupyter_book.cli.main import main; main()"
-        result = self.python("-c", main, "build", ".", "-W", "-n")
+        result = self.python("-c", main, "build", ".", "-W", "-n", *options)
         assert result.returncode == 0, result.stdout
         return result.stdout

@@ -4,7 +4,7 @@ import pytest
 from small_book import NOTEBOOK, SOURCE
 
 from booktools import export
-from booktools.pages import BookError
+from booktools.errors import BookError
 
 
 def test_the_notebook_is_plain_markdown_and_text(book):

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 from matplotlib.image import AxesImage
 from matplotlib.patches import Rectangle
 from torch import Tensor
@@ -48,12 +49,31 @@ def show(
     With ``truth``, each title gains the image's PSNR. With ``zoom``, a
     (row, column, size) square is enlarged beneath each image.
     """
+    arrange(images, truth, zoom, columns, limits)
+    plt.show()
+
+
+def titled(title: str, x: Tensor, truth: Tensor | None) -> str:
+    """``title``, followed by the PSNR of ``x`` if there is a truth."""
+    if truth is None or x is truth:
+        return title
+    return f"{title}, {psnr(x.flatten(0, -2), truth.flatten(0, -2)):.2f} dB"
+
+
+def arrange(
+    images: Mapping[str, Tensor],
+    truth: Tensor | None = None,
+    zoom: tuple[int, int, int] | None = None,
+    columns: int | None = None,
+    limits: tuple[float, float] = (0, 1),
+) -> Figure:
+    """The figure of :func:`show`, not yet shown."""
     columns = columns or len(images)
     rows, each = math.ceil(len(images) / columns), 2 if zoom else 1
     height, width = next(iter(images.values())).shape[-2:]
     side = min(WIDTH / columns, 4.2)
     ratios = [height / width, 1][:each] * rows
-    _, grid = plt.subplots(
+    figure, grid = plt.subplots(
         rows * each,
         columns,
         figsize=(side * columns, side * sum(ratios) + 0.25 * rows),
@@ -63,10 +83,8 @@ def show(
     for ax in grid.flat:
         ax.set_axis_off()
     for i, (title, x) in enumerate(images.items()):
-        if truth is not None and x is not truth:
-            title += f", {psnr(x.flatten(0, -2), truth.flatten(0, -2)):.2f} dB"
         row, column = each * (i // columns), i % columns
-        draw(grid[row, column], x, title, limits)
+        draw(grid[row, column], x, titled(title, x, truth), limits)
         if zoom:
             top, left, size = zoom
             frame = Rectangle((left - 0.5, top - 0.5), size, size)
@@ -74,7 +92,7 @@ def show(
             grid[row, column].add_patch(frame)
             detail = x[..., top : top + size, left : left + size]
             draw(grid[row + 1, column], detail, limits=limits)
-    plt.show()
+    return figure
 
 
 def mosaic(images: Tensor, columns: int) -> Tensor:

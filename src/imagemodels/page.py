@@ -8,15 +8,20 @@ from cycler import cycler
 from IPython.display import display
 
 GLUE_PREFIX = "application/papermill.record/"
+FRAMES_KEY = "imagemodels.frames"  # in the metadata of a figure with frames
 
 # Okabe and Ito's palette, which survives colour blindness.
 _COLOURS = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9"]
 
 
-def setup() -> None:
-    """Set the style of figures and printed arrays, and use no more
-    threads than the CPUs that this process is really allowed."""
+def limit_threads() -> None:
+    """Use no more threads than the CPUs that this process is allowed."""
     torch.set_num_threads(min(torch.get_num_threads(), joblib.cpu_count()))
+
+
+def setup() -> None:
+    """Set the style of figures and printed arrays, and limit threads."""
+    limit_threads()
     np.set_printoptions(precision=4, suppress=True)
     # Choose the backend now: loading it later would reset the style.
     mpl.get_backend()
@@ -33,6 +38,11 @@ def setup() -> None:
             "legend.frameon": False,
         }
     )
+
+
+def best_device() -> torch.device:
+    """The GPU if there is one, and otherwise the CPU."""
+    return torch.device("cuda" if torch.cuda.is_available() else "cpu")
 
 
 def quote(**numbers: str) -> None:

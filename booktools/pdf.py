@@ -1,0 +1,68 @@
+"""Sphinx: what the printed book needs, so that it counts as the site does."""
+
+from pathlib import Path
+
+from docutils import nodes
+from sphinx import addnodes
+from sphinx.application import Sphinx
+from sphinx.config import Config
+
+from booktools.pages import all_pages
+from booktools.settings import settings
+
+_PREAMBLE = r"""
+\usepackage{mathtools}
+\fvset{fontsize=\footnotesize}
+\emergencystretch=3em
+\newcounter{bookpage}  % keeps links apart, where figure numbers repeat
+\AtBeginDocument{\renewcommand\theHfigure{\thebookpage.\arabic{figure}}}
+\newcommand\numberedpage[1]{\clearpage\stepcounter{bookpage}
+  \setcounter{secnumdepth}{1}\setcounter{chapter}{\numexpr#1-1}
+  \renewcommand\thefigure{\thechapter.\arabic{figure}}}
+\newcommand\plainpage{\clearpage\stepcounter{bookpage}
+  \setcounter{secnumdepth}{-1}\setcounter{figure}{0}
+  \renewcommand\thefigure{\arabic{figure}}}
+"""
+
+
+def configure(app: Sphinx, config: Config) -> None:
+    config.latex_logo = None
+    config.latex_elements.update(
+        papersize="a4paper",
+        extraclassoptions="oneside",
+        figure_align="H",
+        releasename="",
+        preamble=_PREAMBLE,
+        printindex="",
+        sphinxsetup="verbatimforcewraps,verbatimhintsturnover=false",
+    )
+    config.latex_domain_indices = False
+    config.today = settings(Path(app.srcdir)).year
+
+
+def arrange(app: Sphinx, tree: nodes.document, name: str) -> None:
+    """Make the front page a preface, and tell LaTeX how to count each page."""
+    if app.builder.format != "latex":
+        return
+    numbers = {page.name: page.number for page in all_pages(Path(app.srcdir))}
+    pages = list(tree.findall(addnodes.start_of_file))
+    for page in pages:
+        page.parent.remove(page)
+    front = next(tree.findall(nodes.section))
+    preface = nodes.section("", nodes.title("", "Preface"), *front[1:])
+    front[1:] = [_latex(r"\plainpage"), preface]
+    for page in pages:
+        number = numbers[page["docname"]]
+        start = (
+            r"\plainpage" if number is None else rf"\numberedpage{{{number}}}"
+        )
+        front += [_latex(start), page]
+
+
+def _latex(code: str) -> nodes.raw:
+    return nodes.raw("", code, format="latex")
+
+
+def setup(app: Sphinx) -> None:
+    app.connect("config-inited", configure, priority=900)
+    app.connect("doctree-resolved", arrange)

@@ -1,0 +1,71 @@
+"""Sphinx: fold the published solutions, and never read the others."""
+
+import shutil
+from pathlib import Path
+
+from docutils import nodes
+from sphinx.application import Sphinx
+from sphinx.config import Config
+from sphinx.transforms import SphinxTransform
+from sphinx.util.docutils import SphinxDirective
+
+from booktools.pages import Page
+from booktools.published import site_text
+from booktools.settings import settings
+
+
+class marker(nodes.Invisible, nodes.Element):
+    """One end of a solution. Only its start has a title."""
+
+
+class Marker(SphinxDirective):
+    optional_arguments, final_argument_whitespace = 1, True
+
+    def run(self) -> list[nodes.Node]:
+        title = self.arguments[0] if self.arguments else "Solution"
+        return [marker(title=title if self.name == "solution-start" else "")]
+
+
+class Fold(SphinxTransform):
+    """Move the prose and cells between two markers into one closed box."""
+
+    default_priority = 200
+
+    def apply(self, **options: object) -> None:
+        markers = list(self.document.findall(marker))
+        for start, end in zip(markers[::2], markers[1::2], strict=True):
+            parent = start.parent
+            if end.parent is not parent:
+                raise Page(Path(), self.env.docname, None).error(
+                    "a solution cannot hold a heading"
+                )
+            first, last = parent.index(start), parent.index(end)
+            box = nodes.admonition(classes=["solution", "dropdown"])
+            box += [nodes.title("", start["title"]), *parent[first + 1 : last]]
+            parent[first : last + 1] = [box]
+
+
+def read_source(app: Sphinx, name: str, source: list[str]) -> None:
+    source[0] = site_text(Page(Path(app.srcdir), name, None))
+
+
+def forget_other_builds(app: Sphinx, config: Config) -> None:
+    """Sphinx never deletes a picture or an index entry that it has written,
+    so a build that publishes other solutions starts from nothing."""
+    wanted = settings(Path(app.srcdir)).solutions
+    out = Path(app.outdir)
+    built = (out, Path(app.doctreedir), out.parent / "jupyter_execute")
+    for folder in built:
+        stamp = folder / ".solutions"
+        if not stamp.exists() or stamp.read_text() != wanted:
+            shutil.rmtree(folder, ignore_errors=True)
+            folder.mkdir(parents=True)
+            stamp.write_text(wanted)
+
+
+def setup(app: Sphinx) -> None:
+    app.add_directive("solution-start", Marker)
+    app.add_directive("solution-end", Marker)
+    app.add_transform(Fold)
+    app.connect("source-read", read_source)
+    app.connect("config-inited", forget_other_builds)

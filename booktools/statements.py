@@ -1,0 +1,47 @@
+"""Sphinx: an index of the statements, and a link from each to its check."""
+
+from pathlib import Path
+
+from docutils import nodes
+from sphinx.application import Sphinx
+from sphinx.util.docutils import SphinxDirective
+
+from booktools.labels import page_labels
+from booktools.pages import all_pages
+
+_CHECKS = "tag_checks="  # the class that myst-nb makes of a cell's tag
+
+
+class StatementIndex(SphinxDirective):
+    def run(self) -> list[nodes.Node]:
+        lines = []
+        for page in all_pages(Path(self.env.srcdir)):
+            if page.number is None:
+                continue
+            self.env.note_dependency(str(page.source))
+            lines.append(
+                f"\n**Chapter {page.number}.** {{doc}}`/{page.name}`\n"
+            )
+            lines += [
+                f"- {{prf:ref}}`{name}`: {label.title}"
+                for name, label in page_labels(page)
+                if label.kind not in ("section", "figure", "equation")
+            ]
+        return self.parse_text_to_nodes("\n".join(lines))
+
+
+def link_checks(app: Sphinx, tree: nodes.document) -> None:
+    statements = {n.get("label"): n for n in tree.findall(nodes.Admonition)}  # type: ignore[type-var]
+    for cell in list(tree.findall(nodes.container)):
+        for tag in cell["classes"]:
+            name = tag.removeprefix(_CHECKS)
+            if name != tag and name in statements:
+                cell["ids"].append(f"check-{name}")
+                link = f'<a href="#check-{name}">See it checked</a>'
+                html = f'<p class="check-link">{link}</p>'
+                statements.pop(name).append(nodes.raw("", html, format="html"))
+
+
+def setup(app: Sphinx) -> None:
+    app.add_directive("statement-index", StatementIndex)
+    app.connect("doctree-read", link_checks)

@@ -1,0 +1,1 @@
+"""Files that go, as they are, into the students' repository."""
