@@ -10,6 +10,7 @@ from torch import Tensor
 
 from imagemodels import evaluation, pretrained
 from imagemodels.data import mnist
+from imagemodels.diffusion import ddpm
 
 COUNT = 5000
 
@@ -18,9 +19,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", help="with MNIST's t10k IDX files")
     test, labels = mnist("test", parser.parse_args().folder)
-    classifier, vae, G = (
+    classifier, vae, G, D = (
         pretrained.load(f"digits-{name}")
-        for name in ("classifier", "vae", "gan")
+        for name in ("classifier", "vae", "gan", "ddpm")
     )
 
     def features(x: Tensor) -> Tensor:
@@ -40,6 +41,12 @@ def main() -> None:
         "real": others[:COUNT],
         "digits-vae": torch.cat([vae.decode(z) for z in codes]),
         "digits-gan": torch.cat([G(z) for z in codes]),
+        "digits-ddpm": torch.cat(
+            [
+                ddpm(D, torch.randn(50, 1, 28, 28), 40)
+                for _ in range(COUNT // 50)
+            ]
+        ).clamp(0, 1),
     }
     real = features(reference[:COUNT])
     close = evaluation.nearest_neighbours(reference, known)[0].quantile(0.05)

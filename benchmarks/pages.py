@@ -1,11 +1,13 @@
-"""Each page's time and peak memory, against its budget (Linux and macOS).
+"""Each page's time and peak memory, against its budget (Linux).
 
 Usage: python -m benchmarks.pages [PAGE ...]
 """
 
 import inspect
+import os
 import sys
 import time
+from collections import Counter
 from datetime import datetime
 from pathlib import Path
 
@@ -17,7 +19,13 @@ from booktools import export
 from booktools.pages import Page, choose_pages
 from booktools.record import execute
 
-PAGE_SECONDS, CELL_SECONDS, MEGABYTES, TOTAL_SECONDS = 60, 45, 1000, 480
+BUDGETS = {  # seconds for one page, and for all together
+    "chapters": (60, 480),
+    "exercises": (90, 240),
+    "labs": (120, 720),
+    "projects": (45, 120),
+}
+CELL_SECONDS, MEGABYTES, ONE_CORE = 45, 1000, 2.5
 LONGER = {"chapters/02-end-to-end": 120, "chapters/06-adversarial": 120}
 PEAK = f"{inspect.getsource(memory)}\nprint(peak_megabytes())"
 
@@ -39,25 +47,44 @@ def measure(page: Page) -> tuple[float, float, float]:
     return seconds, slowest, float(run[-1].outputs[0].text)
 
 
+def on_one_core(page: Page) -> float:
+    """The page's seconds when it may use only one core (Linux)."""
+    cores = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, {min(cores)})
+    try:
+        return measure(page)[0]
+    finally:
+        os.sched_setaffinity(0, cores)
+
+
 def main() -> None:
-    total, over = 0.0, False
-    print("| Page | Seconds | Slowest cell | Peak MB | Within budget |")
-    print("|---|---|---|---|---|")
+    totals: Counter[str] = Counter()
+    over = False
+    print("| Page | Seconds | Slowest cell | Peak MB | One core | In budget |")
+    print("|---|---|---|---|---|---|")
     for page in choose_pages(Path.cwd(), sys.argv[1:]):
+        if page != page.editions()[-1]:
+            continue  # the budgets are for solved pages
+        part = page.folder or "chapters"
         seconds, slowest, peak = measure(page)
+        ratio = on_one_core(page) / seconds if part == "labs" else 0
         fits = (
-            seconds <= LONGER.get(page.name, PAGE_SECONDS)
-            and slowest <= CELL_SECONDS
+            seconds <= LONGER.get(page.name, BUDGETS[part][0])
+            and (slowest <= CELL_SECONDS or part != "chapters")
             and peak <= MEGABYTES
+            and ratio <= ONE_CORE
         )
-        total, over = total + seconds, over or not fits
+        totals[part] += round(seconds)
+        over = over or not fits
         print(
             f"| {page.name} | {seconds:.0f} | {slowest:.0f} | {peak:.0f} "
+            f"| {f'×{ratio:.1f}' if ratio else ''} "
             f"| {'yes' if fits else 'NO'} |",
             flush=True,
         )
-    print(f"All pages: {total:.0f} s of {TOTAL_SECONDS}")
-    sys.exit(over or total > TOTAL_SECONDS)
+    for part, total in totals.items():
+        print(f"All {part}: {total} s of {BUDGETS[part][1]}")
+    sys.exit(over or any(t > BUDGETS[p][1] for p, t in totals.items()))
 
 
 if __name__ == "__main__":

@@ -39,7 +39,7 @@ def main() -> None:
                 cell.source = reseeded(cell.source, seed)
             with patch.dict(os.environ, environment):
                 run = execute(page, cells)
-            print(f"{page.name}, {name}:", flush=True)
+            print(f"{page.edition}, {name}:", flush=True)
             for old, new in zip(recorded, run, strict=True):
                 before, after = (transcript(c.outputs) for c in (old, new))
                 if before == after:

@@ -1,10 +1,13 @@
 """The real book obeys its own rules."""
 
+import re
 from pathlib import Path
 
 import pytest
 
+from benchmarks.mistakes import MISTAKES
 from booktools import guards
+from booktools.citations import read_bibliography
 from booktools.pages import all_pages, executable_pages
 
 ROOT = Path(__file__).parents[1]
@@ -12,7 +15,7 @@ PAGES = executable_pages(ROOT)
 
 
 @pytest.mark.parametrize("guard", guards.GUARDS, ids=lambda g: g.__name__)
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.edition)
 def test_page(page, guard):
     assert guard(page) == []
 
@@ -27,5 +30,21 @@ def test_every_notebook_has_a_page():
     assert found == {page.notebook for page in PAGES}
 
 
-def test_every_chapter_is_in_the_table_of_contents():
-    assert set((ROOT / "chapters").glob("*.md")) <= {p.source for p in PAGES}
+@pytest.mark.parametrize(
+    "folder", ["chapters", "exercises", "labs", "projects", "teaching"]
+)
+def test_every_source_is_in_the_table_of_contents(folder):
+    listed = {page.source for page in all_pages(ROOT)}
+    assert set((ROOT / folder).glob("*.md")) <= listed
+
+
+def test_every_work_in_the_bibliography_is_cited():
+    text = " ".join(page.text for page in all_pages(ROOT))
+    keys = ",".join(re.findall(r"\{cite:[tp]\}`(.*?)`", text)).split(",")
+    assert set(read_bibliography(ROOT)) == set(keys)
+
+
+def test_each_planted_mistake_still_has_one_place_in_the_library():
+    for mistake in MISTAKES:
+        file = ROOT / "src" / "imagemodels" / f"{mistake.file}.py"
+        assert file.read_text("utf8").count(mistake.right) == 1, mistake.what

@@ -3,6 +3,8 @@
 from imagemodels.data.colour import luminance
 from imagemodels.data.digits import mnist
 from imagemodels.data.files import MAX_PIXELS, load_image
+from imagemodels.data.folders import image_files, picture_sets
+from imagemodels.data.for_labs import lab_digits, square_picture
 from imagemodels.data.long_runs import stored
 from imagemodels.data.patches import sample_patches
 from imagemodels.data.samples import (
@@ -16,11 +18,15 @@ __all__ = [
     "CATALOGUE",
     "CROP",
     "MAX_PIXELS",
+    "image_files",
+    "lab_digits",
     "load_image",
     "luminance",
     "mnist",
     "picture",
     "picture_names",
+    "picture_sets",
     "sample_patches",
+    "square_picture",
     "stored",
 ]

@@ -11,6 +11,7 @@ from imagemodels.textures.fourier import (
 )
 from imagemodels.textures.statistics import (
     RandomFilters,
+    descend,
     gram,
     gram_loss,
     synthesise,
@@ -20,6 +21,7 @@ from imagemodels.textures.statistics import (
 __all__ = [
     "RandomFilters",
     "adsn",
+    "descend",
     "gram",
     "gram_loss",
     "nearest_patches",

@@ -96,7 +96,7 @@ def synthesise(
         return statistics(features(x)) + beta * (x - nearest).square().mean()
 
     mean = u.mean((-2, -1), keepdim=True)
-    return _descend(loss, mean + u.std() / 2 * torch.randn_like(u), steps)
+    return descend(loss, mean + u.std() / 2 * torch.randn_like(u), steps)
 
 
 def transfer_style(
@@ -120,12 +120,13 @@ def transfer_style(
         ).square().sum() / wanted.square().sum()
         return statistics(layers) + weight * change
 
-    return _descend(loss, content, steps)
+    return descend(loss, content, steps)
 
 
-def _descend(
+def descend(
     loss: Callable[[Tensor], Tensor], start: Tensor, steps: int
 ) -> Tensor:
+    """Lower ``loss(x)`` from ``start`` by L-BFGS, and return the image."""
     x = start.detach().clone(memory_format=torch.contiguous_format)
     optimiser = torch.optim.LBFGS(
         [x.requires_grad_()],

@@ -1,0 +1,74 @@
+"""Compare an answer with what it should be, and name the likely slip."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import torch
+
+
+class Wrong(Exception):
+    """What is wrong with an answer, in words that do not give it away."""
+
+
+def require(condition: Any, fault: str) -> None:
+    if not condition:
+        raise Wrong(fault)
+
+
+def numbers(value: Any, what: str = "the result") -> np.ndarray:
+    """A number, list, array or tensor, as an array of finite numbers."""
+    require(value is not None, f"{what} is None; is a `return` missing")
+    if isinstance(value, torch.Tensor):
+        value = value.detach().cpu().resolve_conj().resolve_neg().numpy()
+    elif isinstance(value, list | tuple | torch.Size):
+        value = [numbers(item, what) for item in value]
+    array = np.asarray(value)
+    require(array.dtype.kind in "biufc", f"{what} should be made of numbers")
+    require(np.isfinite(array).all(), f"{what} is NaN or infinite")
+    return array + 0.0
+
+
+def expect(
+    found: Any,
+    wanted: Any,
+    what: str = "the result",
+    tolerance: float = 2e-3,
+    slips: Mapping[str, Any] | None = None,
+) -> None:
+    """Raise ``Wrong`` unless ``found`` is ``wanted``, within ``tolerance``
+    times its largest value. ``slips`` maps a diagnosis to the value that
+    such a mistake would give."""
+    got, right = numbers(found, what), numbers(wanted)
+    if got.size == right.size == 1:
+        got = got.reshape(right.shape)
+    require(
+        got.shape == right.shape,
+        f"{what} has the shape {got.shape}, and should have {right.shape}",
+    )
+
+    def close(a: np.ndarray, b: np.ndarray) -> bool:
+        return bool(abs(a - b).max() <= tolerance * abs(b).max() + 1e-9)
+
+    if close(got, right):
+        return
+    for fault, value in (slips or {}).items():
+        require(not close(got, numbers(value)), f"{what} {fault}")
+    require(not close(got, -right), f"{what} has the wrong sign")
+    require(not close(got, right.conj()), f"{what} lacks a complex conjugate")
+    if right.size == 1:  # any two numbers differ by some factor
+        simple = any(close(got, k * right) for k in (2, 1 / 2, 4, 1 / 4))
+        require(not simple, f"{what} is off by a simple factor")
+        large = got.real.item() > right.real.item()
+        raise Wrong(f"{what} is too {'large' if large else 'small'}")
+    factor = np.vdot(right, got) / (np.vdot(right, right) + 1e-300)
+    scaled = abs(factor) > 1e-9 and close(got, factor * right)
+    require(not scaled, f"{what} is off by a constant factor")
+    shifted = close(got - (got - right).mean(), right)
+    require(not shifted, f"{what} is off by an added constant")
+    raise Wrong(f"{what} has the right shape, but not the right values")
+
+
+def draws(*shape: int) -> torch.Tensor:
+    """Gaussian test data in float64."""
+    return torch.randn(shape, dtype=torch.float64)

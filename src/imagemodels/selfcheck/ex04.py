@@ -1,0 +1,95 @@
+"""Self-checks for the exercises of chapter 4."""
+
+from typing import Any
+
+import numpy as np
+import torch
+from torch.fft import ifft2
+
+from imagemodels.operators import fourier_filter, gaussian_transfer
+from imagemodels.selfcheck.compare import draws, expect, numbers, require
+from imagemodels.selfcheck.verdict import selfcheck
+
+
+@selfcheck
+def cosine(coefficient: Any, shift: Any) -> None:
+    n, m, theta = 16, 3, 0.7
+    angles = 2 * np.pi * m * np.arange(n) / n
+    spectrum = np.fft.fft2(np.tile(np.cos(angles), (n, 1)))
+    expect(coefficient(n), abs(spectrum).max(), "the coefficient")
+    moved = np.cos(angles - 2 * np.pi * m * shift(theta, m / n) / n)
+    expect(
+        moved,
+        np.cos(angles + theta),
+        "the shifted cosine",
+        slips={"has moved the wrong way": np.cos(angles - theta)},
+    )
+
+
+@selfcheck
+def large_adsn(f: Any) -> None:
+    u = 0.5 + fourier_filter(draws(16, 16), gaussian_transfer(1, (16, 16)))
+    x = numbers(f(u, 512))
+    require(x.shape == (512, 512), "the result should be side × side")
+    require(
+        abs(x.mean() - u.mean().item()) < 0.02,
+        "the mean is not the exemplar's",
+    )
+    expect(x.var(), u.var(correction=0), "the variance", 0.1)
+    require(
+        (x[1:] * x[:-1]).mean() - x.mean() ** 2 > x.var() / 2,
+        "neighbouring pixels are not correlated as in the exemplar",
+    )
+    require(
+        abs(x[16:] - x[:-16]).mean() > x.std() / 2, "the result repeats itself"
+    )
+
+
+@selfcheck
+def same_patches(first: Any, second: Any) -> None:
+    a, b = numbers(first), numbers(second)
+    require(
+        a.ndim == 1 and a.shape == b.shape, "give two signals of one length"
+    )
+
+    def windows(x: np.ndarray, size: int) -> list[tuple]:
+        return sorted(tuple(np.roll(x, -i)[:size]) for i in range(len(x)))
+
+    require(windows(a, 3) == windows(b, 3), "their patches of three differ")
+    require(
+        windows(a, len(a)) != windows(b, len(b)), "one is a shift of the other"
+    )
+
+
+@selfcheck
+def counting(statistics: Any, side: Any) -> None:
+    widths = (64, 128, 256, 512)
+    count = sum(len(np.triu_indices(c)[0]) for c in widths)
+    expect(
+        statistics,
+        count,
+        "the count",
+        0,
+        {"ignores the symmetry": sum(c**2 for c in widths)},
+    )
+    expect(3 * side**2, count, "the number of values of your image", 0.02)
+
+
+@selfcheck
+def phases(f: Any) -> None:
+    for n in (6, 7):
+        p = torch.stack([torch.as_tensor(f(n)) for _ in range(300)])
+        require(p.shape[1:] == (n, n), "the result should be n × n")
+        expect(p.abs(), torch.ones(p.shape), "the modulus")
+        require(
+            ifft2(p).imag.abs().max() < 1e-5,
+            "the factors at ω and -ω are not conjugate",
+        )
+        require(
+            (p[:, 0, 0] - 1).abs().max() < 1e-5,
+            "the factor at frequency zero must be 1",
+        )
+        require(
+            p.mean(0).abs().flatten()[1:].max() < 0.3,
+            "some phases are not uniform",
+        )

@@ -1,0 +1,79 @@
+"""Self-checks for lab 9."""
+
+from typing import Any
+
+import torch
+import torch.nn.functional as F
+from torch import nn
+
+from imagemodels.selfcheck.compare import draws, expect, require
+from imagemodels.selfcheck.verdict import selfcheck
+
+
+@selfcheck
+def coverage(f: Any) -> None:
+    centres = torch.tensor([[0.0, 0], [1, 0], [0, 1], [5, 5]])
+    x = torch.cat(
+        [centres[[0] * 60 + [1] * 29 + [2]] + 0.15, centres[[3] * 10] + 0.2]
+    )
+    modes, good = f(x, centres)
+    expect(
+        good,
+        0.9,
+        "the good fraction",
+        slips={"counts samples that are too far": 1},
+    )
+    expect(
+        modes,
+        2,
+        "the number of modes",
+        0,
+        {"counts a mode that has too few good samples": 3},
+    )
+
+
+@selfcheck
+def clip(f: Any) -> None:
+    net = nn.Sequential(nn.Linear(3, 20), nn.ReLU(), nn.Linear(20, 1))
+    before = nn.utils.parameters_to_vector(net.parameters()).detach()
+    f(net, 0.1)
+    after = nn.utils.parameters_to_vector(net.parameters())
+    expect(
+        after,
+        F.hardtanh(before, -0.1, 0.1),
+        "the set of weights and biases",
+        slips={"has not changed; work in place": before},
+    )
+
+
+@selfcheck
+def spectral(make: Any) -> None:
+    layer = make(5, 4)
+    for p in layer.parameters():
+        nn.init.normal_(p, std=3)
+    for _ in range(100):
+        y = layer(torch.cat([torch.eye(5), torch.zeros(1, 5)]))
+    require(
+        y.shape == (6, 4), "the layer should map (N, inputs) to (N, outputs)"
+    )
+    gains = torch.linalg.svdvals(y[:5] - y[5])
+    require(abs(gains.norm() - 1) > 1e-3, "that normalises the Frobenius norm")
+    expect(gains[0], 1, "the largest singular value", 0.01)
+    for _ in range(2):  # the second fails if the first call's graph was kept
+        layer(torch.ones(1, 5)).sum().backward()
+
+
+@selfcheck
+def real_penalty(f: Any) -> None:
+    real, w = draws(6, 2), torch.tensor(1.5, requires_grad=True)
+    value = f(lambda x: w * x.square().sum(1) / 2, real)
+    lengths = w * real.norm(dim=1)
+    expect(
+        value,
+        lengths.square().mean(),
+        "the penalty",
+        slips={
+            "pulls the slope towards 1, not 0": (lengths - 1).square().mean()
+        },
+    )
+    require(value.requires_grad, "no gradient reaches the discriminator")

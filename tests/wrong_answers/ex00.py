@@ -1,0 +1,27 @@
+from torch.fft import fft2, ifft2
+
+from imagemodels.selfcheck import ex00 as check
+
+WRONG = [
+    (
+        check.four_taps,
+        [0.5, 0.25, 0, 0.25],
+        [1, -1, 1, -1],
+        "not the right values",
+    ),
+    (check.four_taps, [1, 0.5, 0, 0.5], [1, 0, -1, 0], "to zero"),
+    (check.adjoint, lambda y, k: ifft2(fft2(k) * fft2(y)).real, "conjugate"),
+    (
+        check.adjoint,
+        lambda y, k: ifft2(fft2(k.flip(0, 1)) * fft2(y)).real,
+        "shifted",
+    ),
+    (check.three_estimates, 1, 1, 1.6487, "Jacobian"),
+    (
+        check.receptive_field,
+        lambda layers: 1 + sum(m - 1 for m, _ in layers),
+        "strides",
+    ),
+    (check.invisible, [1, -1] * 4, "blur alone"),
+    (check.border_pixels, lambda n, depth: 4 * n * depth, "too large"),
+]

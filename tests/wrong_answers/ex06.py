@@ -1,0 +1,30 @@
+import torch
+
+from imagemodels.gan import gradient_penalty
+from imagemodels.selfcheck import ex06 as check
+
+
+def whole_batch(f, real, fake):
+    x = real.requires_grad_()
+    (slope,) = torch.autograd.grad(f(x).sum(), x, create_graph=True)
+    return (slope.norm() - 1) ** 2
+
+
+WRONG = [
+    (check.three_points, [1 / 3, 1 / 3, 1], 0.21576, -0.95477, "scores fakes"),
+    (check.three_points, [2 / 3, 2 / 3, 0], 0.31128, -0.95477, "bits"),
+    (
+        check.look_ahead,
+        lambda h: (1 + h**2) ** 0.5,
+        lambda a, b, h: (a - h * b, b + h * a),
+        "look ahead",
+    ),
+    (check.penalty, whole_batch, "whole batch"),
+    (
+        check.penalty,
+        lambda *args: gradient_penalty(*args).detach(),
+        "No gradient",
+    ),
+    (check.impostor, lambda real: real.mean(0).expand(100, 3), "covariance"),
+    (check.reweight, torch.sigmoid, "D itself"),
+]

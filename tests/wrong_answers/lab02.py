@@ -1,0 +1,18 @@
+import torch.nn.functional as F
+
+from imagemodels.data import sample_patches
+from imagemodels.learning import fit
+from imagemodels.networks import DnCNN
+from imagemodels.selfcheck import lab02 as check
+
+WRONG = [
+    (check.network, lambda: DnCNN(5, 24, False), "untrained"),
+    (check.patches, sample_patches, "eight orientations"),
+    (check.charbonnier, F.l1_loss, "too small"),
+    (check.training, fit, "learning rate"),
+    (
+        check.ensemble,
+        lambda D, y: (D(y) + D(y.flip(3)).flip(3)) / 2,
+        "not the right values",
+    ),
+]
