@@ -14,7 +14,7 @@ html: $(READY)
 test: lint
 	$(BIN)/pytest
 	$(BUILD) --all
-	$(BIN)/pytest tests/browser -rs
+	$(BIN)/pytest tests/browser --dist load -rsf
 
 lint: $(READY)
 	$(BIN)/ruff check .

@@ -61,6 +61,8 @@ sphinx:
     autodoc_typehints: none
     bibtex_default_style: plain
     bibtex_reference_style: round
+    html_context:
+      default_mode: auto
     html_copy_source: false
     html_theme_options:
       navbar_persistent: []
@@ -70,6 +72,8 @@ sphinx:
     mathjax3_config:
       options:
         enableMenu: false # its entries would load parts that are not shipped
+    nb_code_prompt_hide: Hide the code
+    nb_code_prompt_show: Show the code
     nb_execution_raise_on_error: true
     nb_execution_show_tb: true
     nb_merge_streams: true

@@ -111,6 +111,10 @@
       holder.className = `playable ${figure.kind}`;
       still.classList.add("still");
     }
+    // myst-nb gives these a spoken name that differs from their text.
+    for (const summary of document.querySelectorAll("article summary")) {
+      summary.removeAttribute("aria-label");
+    }
     // What scrolls sideways must be reachable by keyboard.
     for (const box of document.querySelectorAll("article :is(pre, div.math)")) {
       box.tabIndex = 0;

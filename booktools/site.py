@@ -26,6 +26,7 @@ from booktools import (
     pdf,
     solutions,
     statements,
+    weight,
 )
 from booktools.published import write_notebooks
 from booktools.settings import settings
@@ -91,6 +92,7 @@ def setup(app: Sphinx) -> dict[str, Any]:
     solutions.setup(app)
     launch.setup(app)
     pdf.setup(app)
+    weight.setup(app)
     statements.setup(app)
     register_plugin(
         "sphinxcontrib.bibtex.style.referencing", "round", RoundCitations

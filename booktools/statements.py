@@ -31,7 +31,8 @@ class StatementIndex(SphinxDirective):
 
 
 def link_checks(app: Sphinx, tree: nodes.document) -> None:
-    statements = {n.get("label"): n for n in tree.findall(nodes.Admonition)}  # type: ignore[type-var]
+    boxes = (n for n in tree.findall(nodes.Element) if "label" in n)
+    statements = {box["label"]: box for box in boxes}
     for cell in list(tree.findall(nodes.container)):
         for tag in cell["classes"]:
             name = tag.removeprefix(_CHECKS)

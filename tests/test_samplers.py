@@ -26,7 +26,7 @@ UNIT = Mixture(torch.ones(1).double(), torch.zeros(1, 1, 4).double(), 1.0)
 
 def distance(x, weights, means, std):
     def cdf(t):
-        return stats.norm.cdf(t[:, None], np.ravel(means), std) @ np.array(
+        return stats.norm.cdf(t[:, None], np.ravel(means), std) @ np.asarray(
             weights
         )
 

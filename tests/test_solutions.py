@@ -41,7 +41,7 @@ def test_each_setting_publishes_just_its_own_also_after_a_fuller_build(course):
         course.build()
         course.build("--builder", "latex")
         assert found_in(site) == found_in(tex) == shown
-        assert len(list(site.glob("_images/*.png"))) == pictures
+        assert len(list(site.glob("_images/*"))) == pictures
         assert len(list(tex.glob("*.png"))) == pictures
         assert found_in(site / "notebooks") == set()
         # A withheld lab would show, with stand-ins, the solution's results.

@@ -77,20 +77,18 @@ def bootstrap_interval(
     return float(low), float(high)
 
 
-def detail_profiles(images: Iterable[Tensor]) -> Tensor:
-    """One row for each image, such that the :func:`detail_distance` between
-    two sets of images of one size is, to about 1 %, the ℓ¹ distance between
-    their mean rows. Resampling the images then costs almost nothing."""
+def detail_profiles(images: Tensor) -> Tensor:
+    """One row for each image of a batch, such that the
+    :func:`detail_distance` between two batches is, to about 1 %, the ℓ¹
+    distance between their mean rows. Resampling then costs almost nothing."""
     step, bins = 0.25, 2048  # in grey levels: from -256 to 256
-    rows = []
-    for image in images:
-        counts = [
-            (255 / step * values + bins / 2).clamp_(0, bins - 1).int()
-            for values in _projections([image])
-        ]
-        below = [c.bincount(minlength=bins).cumsum(0) / len(c) for c in counts]
-        rows.append(step * torch.cat(below) / len(below))
-    return torch.stack(rows)  # W₁ is the area between distribution functions
+    rows = torch.empty(len(images), 64, bins)
+    for row, image in zip(rows, images, strict=True):
+        for below, values in zip(row, _projections([image]), strict=True):
+            places = (255 / step * values + bins / 2).clamp_(0, bins - 1).int()
+            below[:] = places.bincount(minlength=bins).cumsum(0) / len(places)
+    # W₁ is the area between two distribution functions.
+    return rows.flatten(1) * step / 64
 
 
 def _projections(images: Iterable[Tensor]) -> Iterator[Tensor]:

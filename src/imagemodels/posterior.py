@@ -26,7 +26,8 @@ def pnp_ula(
     noise: Callable[[Tensor], Tensor] = torch.randn_like,
 ) -> Tensor:
     """Langevin steps of size ``delta``, with the denoiser at the level
-    ``sigma``. Keep ``delta`` below ``1 / (‖A‖²/sigma_y² + 1/sigma²)``."""
+    ``sigma``. A step below ``1 / (‖A‖²/sigma_y² + 1/sigma²)`` is safe, and
+    a smooth prior allows more."""
     if min(sigma_y, sigma, delta) <= 0:
         raise ValueError("sigma_y, sigma and delta must be positive")
     for _ in steps_of("Langevin", steps):

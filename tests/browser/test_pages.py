@@ -12,6 +12,7 @@ from booktools.pages import all_pages
 
 ROOT = Path(__file__).parents[2]
 SITE = ROOT / "_build/html"
+AXE = ROOT / ".venv/node_modules/axe-core/axe.min.js"
 NAMES = [f"{page.name}.html" for page in all_pages(ROOT)]
 PHONE = {"viewport": {"width": 390, "height": 800}}
 UNFOLD = """() => {
@@ -26,10 +27,24 @@ PROSE = """() => {
   return copy.textContent;
 }"""
 
+AXE_RUN = """async () => {
+  const found = await axe.run(
+    {include: 'article', exclude: 'mjx-container *'},
+    {resultTypes: ['violations']});
+  return found.violations
+    .filter(v => ['serious', 'critical'].includes(v.impact))
+    .map(v => `${v.id}: ${v.nodes[0].html} ${v.nodes[0].failureSummary}`);
+}"""
+DARK = ["index", "chapters/07-perception", "exercises/07-perception"]
 
-@pytest.mark.parametrize("name", NAMES)
-def test_page(visit, name):
-    page = visit(name, **PHONE)
+
+@pytest.mark.parametrize(
+    "name, scheme",
+    [(name, "light") for name in NAMES]
+    + [(f"{n}.html", "dark") for n in DARK],
+)
+def test_page(visit, name, scheme):
+    page = visit(name, color_scheme=scheme, **PHONE)
     page.evaluate(UNFOLD)
     assert page.locator("mjx-merror, mjx-mtext[style*=red]").count() == 0
     assert re.findall(r"\\[a-zA-Z(\[]+|\$|:::", page.evaluate(PROSE)) == []
@@ -38,6 +53,13 @@ def test_page(visit, name):
     assert page.evaluate("document.documentElement.scrollWidth") <= 390
     assert page.faults == []
     assert sum(page.weights) < 4e6
+
+    if not AXE.exists():
+        pytest.skip(
+            "all but accessibility passed; `make axe` installs axe-core"
+        )
+    page.add_script_tag(path=AXE)
+    assert page.evaluate(AXE_RUN) == []
 
 
 @cache

@@ -5,7 +5,7 @@ from imagemodels.selfcheck import ex00 as check
 WRONG = [
     (
         check.four_taps,
-        [0.5, 0.25, 0, 0.25],
+        [1, 0.5, 0.5, 0],
         [1, -1, 1, -1],
         "not the right values",
     ),

@@ -12,7 +12,7 @@ WRONG = [
         lambda y, A, w, tau, n: forward_backward(
             y, A, lambda z, t: F.softshrink(z, w), tau, n
         ),
-        "constant factor",
+        "another weight",
     ),
     (check.restless, [[0, -1], [1, 0]], "converges"),
     (check.restless, [[1, 0], [0, 2]], "expansive"),

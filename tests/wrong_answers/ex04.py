@@ -32,7 +32,7 @@ WRONG = [
         "repeats",
     ),
     (check.same_patches, [0, 0, 1, 1], [0, 1, 1, 0], "a shift"),
-    (check.counting, 348160, 341, "symmetry"),
+    (check.counting, 610304, 451, "symmetry"),
     (
         check.phases,
         lambda n: torch.exp(2j * torch.pi * torch.rand(n, n)),

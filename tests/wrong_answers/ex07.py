@@ -17,5 +17,5 @@ WRONG = [
         lambda a, b: stats.ttest_ind(a, b).confidence_interval(),
         "too wide",
     ),
-    (check.optimism, lambda n, s: s * (2 * np.log(n)) ** 0.5, "too large"),
+    (check.optimism, lambda n, s: s * (2 * np.log(n)) ** 0.5, "simple factor"),
 ]

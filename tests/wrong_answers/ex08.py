@@ -30,5 +30,5 @@ WRONG = [
         lambda lp, s, x, new, d: (lp(new) - lp(x)).exp().clamp(max=1),
         "symmetric",
     ),
-    (check.annealed, unannealed, "weight of the upper mode"),
+    (check.annealed, unannealed, "upper mode"),
 ]

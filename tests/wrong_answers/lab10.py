@@ -1,3 +1,4 @@
+import numpy as np
 import torch.nn.functional as F
 from scipy import stats
 
@@ -17,12 +18,20 @@ WRONG = [
     (
         check.interpolate,
         lambda a, b, t: lambda x: t * a(x) + (1 - t) * b(x),
-        "exchanged",
+        "not a function",
     ),
     (
         check.undominated,
         lambda points: ["a", "b", "d", "e", "f"],
         "still there",
     ),
-    (check.sign_flips, lambda g: stats.wilcoxon(g).pvalue, "two-sided"),
+    (
+        check.sign_flips,
+        lambda g: (
+            stats.permutation_test(
+                (g.numpy(),), np.mean, permutation_type="samples"
+            ).pvalue
+        ),
+        "two-sided",
+    ),
 ]

@@ -13,6 +13,7 @@ from imagemodels.data.samples import (
     picture,
     picture_names,
 )
+from imagemodels.data.trials import noise, scored_crops
 
 __all__ = [
     "CATALOGUE",
@@ -23,10 +24,12 @@ __all__ = [
     "load_image",
     "luminance",
     "mnist",
+    "noise",
     "picture",
     "picture_names",
     "picture_sets",
     "sample_patches",
+    "scored_crops",
     "square_picture",
     "stored",
 ]

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Sequence
 from pathlib import Path
 
 import torch
@@ -48,7 +49,7 @@ def picture_sets(
     or failing that ``val`` or ``valid``), that split is kept. Otherwise
     every fourth file is for testing, starting from the first.
     """
-    parts: tuple[list[str], ...] | tuple[list[Path], ...]
+    parts: tuple[Sequence[str | Path], ...]
     if folder is None:
         parts = picture_names("train"), picture_names("test")
     else:

@@ -40,6 +40,8 @@ def expect(
     times its largest value. ``slips`` maps a diagnosis to the value that
     such a mistake would give."""
     got, right = numbers(found, what), numbers(wanted)
+    real = np.iscomplexobj(right) or not np.iscomplexobj(got)
+    require(real, f"{what} is complex; take its real part")
     if got.size == right.size == 1:
         got = got.reshape(right.shape)
     require(
@@ -72,3 +74,19 @@ def expect(
 def draws(*shape: int) -> torch.Tensor:
     """Gaussian test data in float64."""
     return torch.randn(shape, dtype=torch.float64)
+
+
+def learns(net: torch.nn.Module, x: torch.Tensor) -> None:
+    """Raise ``Wrong`` unless training reaches every layer of ``net``."""
+    require(len(list(net.parameters())) > 2, "its layers are not registered")
+    optimiser = torch.optim.Adam(net.parameters())
+    for _ in range(3):
+        optimiser.zero_grad()
+        out = net(x)
+        (out - torch.randn_like(out)).square().sum().backward()
+        optimiser.step()
+    slopes = [p.grad for p in net.parameters() if p.ndim > 1]
+    require(
+        all(slope is not None and slope.any() for slope in slopes),
+        "some layers get no gradient; set only the last one to zero",
+    )

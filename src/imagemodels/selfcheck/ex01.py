@@ -68,6 +68,9 @@ def spectrum(f: Any) -> None:
     expect(
         found, np.full((6, 8), level**2), "the spectrum of white noise", 0.15
     )
+    k = gaussian_transfer(1, (6, 8))
+    blurred = fourier_filter(draws(4000, 6, 8), k)
+    expect(f(blurred), k**2, "the spectrum of blurred noise", 0.15)
 
 
 @selfcheck
@@ -83,7 +86,7 @@ def discrepancy(f: Any) -> None:
 
 @selfcheck
 def plateaus(f: Any) -> None:
-    for m, n, weight in ((3, 5, 0.3), (6, 2, 0.5), (2, 3, 2.0)):
+    for m, n, weight in ((3, 5, 0.3), (6, 2, 0.5), (6, 2, 1.2), (4, 4, 3.0)):
         step = torch.tensor([[0.0] * m + [1.0] * n]).double()
         wanted = tv_denoise(step, weight, steps=1000)[0, [0, -1]]
         expect(

@@ -59,7 +59,7 @@ def clipped_mean(f: Any) -> None:
             f(x, sigma),
             wanted,
             tolerance=0.01,
-            slips={"ignores the clipping": x},
+            slips={"ignores the clipping" + " at 1" * (x > 0.5): x},
         )
 
 

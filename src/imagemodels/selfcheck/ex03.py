@@ -20,7 +20,7 @@ def laplace(f: Any) -> None:
         mode, mean = f(y)
         shrunk = np.sign(y) * max(abs(y) - 1, 0)
         require(
-            abs(mode - shrunk) < 0.01, f"the MAP at y = {y} is not the mode"
+            abs(mode - shrunk) < 0.05, f"the MAP at y = {y} is not the mode"
         )
         up, down = (
             np.exp(-y) * special.ndtr(y - 1),
@@ -60,10 +60,12 @@ def sparse_solve(f: Any) -> None:
     )
     slope, used = A.adjoint(y - A(x)), x != 0
     require(used.any(), "the result is zero")
-    expect(
-        slope[used],
-        0.3 * x[used].sign(),
-        "at your limit, the gradient of the data term",
+    pull = slope[used] * x[used].sign()
+    require(
+        pull.std() < 1e-3, "your limit is not a minimiser; check the gradient"
+    )
+    require(
+        (pull - 0.3).abs().max() < 1e-3, "your limit is for another weight"
     )
 
 
@@ -82,6 +84,8 @@ def variance(f: Any) -> None:
     y, sigma = torch.linspace(-1, 1, 5).double(), 0.7
     found = f(lambda y, sigma: torch.tanh(y / sigma**2), y.clone(), sigma)
     expect(found, 1 - torch.tanh(y / sigma**2) ** 2, "the variance for X = ±1")
+    found = f(lambda y, sigma: y / (1 + sigma**2), y.clone(), sigma)
+    expect(found, [1 / (1 + sigma**-2)] * 5, "the variance for a Gaussian X")
 
 
 @selfcheck

@@ -52,6 +52,8 @@ def same_patches(first: Any, second: Any) -> None:
         a.ndim == 1 and a.shape == b.shape, "give two signals of one length"
     )
 
+    require(np.isin([a, b], (0, 1)).all(), "use only 0s and 1s")
+
     def windows(x: np.ndarray, size: int) -> list[tuple]:
         return sorted(tuple(np.roll(x, -i)[:size]) for i in range(len(x)))
 
@@ -63,7 +65,7 @@ def same_patches(first: Any, second: Any) -> None:
 
 @selfcheck
 def counting(statistics: Any, side: Any) -> None:
-    widths = (64, 128, 256, 512)
+    widths = (64, 128, 256, 512, 512)
     count = sum(len(np.triu_indices(c)[0]) for c in widths)
     expect(
         statistics,
@@ -89,7 +91,12 @@ def phases(f: Any) -> None:
             (p[:, 0, 0] - 1).abs().max() < 1e-5,
             "the factor at frequency zero must be 1",
         )
+        own = np.outer(*2 * [2 * np.arange(n) % n == 0])  # where ω = -ω
+        require(
+            (p**2).mean(0)[~own].abs().max() < 0.3,
+            "some phases are not uniform",
+        )
         require(
             p.mean(0).abs().flatten()[1:].max() < 0.3,
-            "some phases are not uniform",
+            "the factors where ω = -ω are not random signs",
         )

@@ -58,6 +58,9 @@ def penalty(f: Any) -> None:
     )
     require(value.requires_grad, "no gradient reaches the critic")
     expect(torch.autograd.grad(value, w)[0], [4.8, 6.4], "its gradient")
+    ends = torch.full((20_000, 2), 2**0.5)
+    value = f(lambda x: x.square().sum(1) / 2, ends, -ends)
+    expect(value, 1 / 3, "the penalty of a curved critic", 0.05)
 
 
 @selfcheck

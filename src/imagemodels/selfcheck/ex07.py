@@ -20,7 +20,7 @@ def realistic(f: Any) -> None:
         expect(
             gain,
             c[errors.argmin()],
-            "c",
+            "the factor c",
             slips={"is Wiener's gain": s**2 / (s**2 + sigma**2)},
         )
         require(abs(d) < 1e-6, "a smaller d would do better")

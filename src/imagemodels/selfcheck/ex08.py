@@ -50,8 +50,8 @@ def invert(f: Any) -> None:
 
 @selfcheck
 def blindness(f: Any) -> None:
-    for sigma in (0.7, 2.0):
-        y, gaps = np.linspace(-25, 25, 20_001), []
+    for sigma in (1.5, 3.0):
+        y = np.linspace(-30, 30, 20_001)
         bumps = stats.norm.pdf(y, [[-3], [3]], sigma)
         gaps = np.gradient(
             np.log([0.5, 0.5] @ bumps) - np.log([0.9, 0.1] @ bumps), y
@@ -92,3 +92,8 @@ def annealed(f: Any) -> None:
     expect(upper.double().mean(), 0.61, "the weight of the upper mode", 0.08)
     expect(x[upper, 0].mean(), 1.61, "the mean of x₁ in the upper mode", 0.04)
     expect(x[upper, 1].std(), 0.41, "the spread of x₂ in the upper mode", 0.12)
+    share = (numbers(f(0.6, 2000))[:, 1] > -0.75).mean()
+    require(
+        abs(share - 0.32) < 0.06,
+        "at y = 0.6 the weight is not that of this schedule",
+    )

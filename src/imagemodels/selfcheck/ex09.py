@@ -45,6 +45,11 @@ def blinded(f: Any) -> None:
         require(abs(move).max() > 1e-3, "some input pixels are never used")
     ones = torch.ones_like(y)
     expect(f(blur, ones.clone()), ones, "the result for a flat image")
+    doubled = f(lambda x: 2 * blur(x), y.clone())
+    require(
+        np.allclose(doubled, 2 * f(blur, y.clone())),
+        "the result does not come from D",
+    )
 
 
 @selfcheck

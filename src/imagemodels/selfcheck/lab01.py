@@ -53,10 +53,13 @@ def anisotropic_tv(f: Any) -> None:
 @selfcheck
 def garrote(f: Any) -> None:
     w, wanted = torch.zeros(2, 32, 32).double()
-    places = ([0, 1, 20, 5], [0, 30, 20, 9])
+    places = ([0, 1, 3, 5], [0, 30, 3, 9])
     w[places] = torch.tensor([0.5, 2, -4, 0.9]).double()
     wanted[places] = torch.tensor([0.5, 1.5, -3.75, 0]).double()
     found = wavelet_transform(f(inverse_wavelet_transform(w), 1.0))
+    require(
+        found.isfinite().all(), "the result is NaN; some coefficients are 0"
+    )
     require(abs(found[0, 0] - 0.5) < 1e-6, "the approximation was changed")
     soft = wavelet_transform(wavelet_denoise(inverse_wavelet_transform(w), 1))
     expect(

@@ -7,7 +7,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from imagemodels.selfcheck.compare import expect, numbers, require
+from imagemodels.selfcheck.compare import expect, learns, numbers, require
 from imagemodels.selfcheck.verdict import selfcheck
 
 
@@ -29,6 +29,7 @@ def network(make: Any) -> None:
         not torch.allclose(net(y + 2) + net(-y - 2), 2 * net(0 * y)),
         "the network is affine; are the ReLUs there",
     )
+    learns(make(), torch.rand(2, 1, 20, 20))
 
 
 @selfcheck
@@ -66,6 +67,10 @@ def charbonnier(f: Any) -> None:
         expect(
             f(error, 0 * error), wanted, f"the loss for the errors {errors}"
         )
+    value = f(torch.ones(2, requires_grad=True), torch.zeros(2))
+    require(
+        getattr(value, "requires_grad", 0), "the loss cannot be differentiated"
+    )
 
 
 @selfcheck
@@ -89,11 +94,15 @@ def training(f: Any) -> None:
         0.02,
         {"never falls": [0.1] * 3},
     )
+    require(
+        not isinstance(history[0], Tensor),
+        "return plain numbers, with .item()",
+    )
 
 
 @selfcheck
 def ensemble(f: Any) -> None:
-    y, kernel = torch.rand(1, 1, 6, 9), torch.rand(1, 1, 3, 3)
+    y, kernel = torch.rand(2, 1, 6, 9), torch.rand(1, 1, 3, 3)
     rings = torch.tensor([[2, 1, 2], [1, 0, 1], [2, 1, 2]])
     even = torch.stack([kernel[0, 0][rings == i].mean() for i in range(3)])[
         rings

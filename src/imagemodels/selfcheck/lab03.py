@@ -9,7 +9,13 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from imagemodels.resize import enlarge
-from imagemodels.selfcheck.compare import draws, expect, numbers, require
+from imagemodels.selfcheck.compare import (
+    draws,
+    expect,
+    learns,
+    numbers,
+    require,
+)
 from imagemodels.selfcheck.verdict import selfcheck
 
 
@@ -45,6 +51,19 @@ def network(make: Any) -> None:
         set(sides) == {10}, "every convolution should work on the small grid"
     )
     require(len(sides) == 6, "there should be three convolutions")
+    learns(make(2), y)
+    net, maps = make(2), []
+    for p in net.parameters():
+        nn.init.normal_(p, std=0.1)
+    for module in net.modules():
+        if isinstance(module, nn.Conv2d):
+            module.register_forward_hook(lambda _, h, out: maps.append(out))
+    detail = net(y) - enlarge(y, 2)
+    expect(
+        detail,
+        F.pixel_shuffle(maps[-1], 2),
+        "what is added to the enlargement",
+    )
 
 
 @selfcheck
@@ -66,7 +85,13 @@ def protocol(f: Any) -> None:
         "keeps the border": scored(x.clamp(0, 1), 0),
         "is that of an unclipped estimate": scored(x, 4),
     }
-    expect(f(x, truth, 4), scored(x.clamp(0, 1), 4), "the score", 5e-4, slips)
+    expect(
+        f(x.float(), truth.float(), 4),
+        scored(x.clamp(0, 1), 4),
+        "the score",
+        5e-4,
+        slips,
+    )
 
 
 @selfcheck

@@ -8,7 +8,7 @@ from torch import Tensor, nn
 
 from imagemodels.operators import Blur, Mask, transfer_function
 from imagemodels.pnp import forward_backward
-from imagemodels.selfcheck.compare import expect, require
+from imagemodels.selfcheck.compare import expect, learns, require
 from imagemodels.selfcheck.verdict import selfcheck
 from imagemodels.unrolled import Unrolled
 
@@ -49,7 +49,7 @@ def accelerated(f: Any) -> None:
 def unet(make: Any) -> None:
     x, reaches = torch.rand(2, 1, 28, 28), []
     for scales in (2, 3, 4):
-        net = make(scales)
+        net = make(scales).eval()
         expect(net(x), x, f"the untrained network of {scales} scales")
         for p in net.parameters():
             nn.init.uniform_(p, 0.01, 0.05)
@@ -60,6 +60,12 @@ def unet(make: Any) -> None:
     require(
         growth[1] > growth[0] > 0,
         "a further scale should about double how far the network sees",
+    )
+    learns(make(3), x)
+    counts = [len(list(make(scales).parameters())) for scales in (2, 3)]
+    require(
+        counts[0] < counts[1],
+        "some layers are not registered; use nn.ModuleList",
     )
 
 
@@ -79,6 +85,8 @@ def unfolded(make: Any) -> None:
         sum(p.numel() for p in own) == 3,
         "each stage needs one nn.Parameter value for its step",
     )
+    net(y).sum().backward()
+    require(all(p.grad is not None for p in own), "the steps get no gradient")
     for p in own:
         nn.init.constant_(p, 50)
     expect(

@@ -48,6 +48,10 @@ def statistics(f: Any) -> None:
         "the covariance",
         slips={"has not been centred": gram(maps)},
     )
+    require(
+        f(maps.requires_grad_()).requires_grad,
+        "the result cannot be differentiated",
+    )
 
 
 @selfcheck

@@ -6,8 +6,8 @@ import torch
 from scipy import linalg
 from torch import nn
 
-from imagemodels.evaluation import frechet_distance, precision_recall
-from imagemodels.selfcheck.compare import draws, expect, require
+from imagemodels.evaluation import frechet_distance
+from imagemodels.selfcheck.compare import draws, expect, numbers, require
 from imagemodels.selfcheck.verdict import selfcheck
 
 
@@ -39,7 +39,9 @@ def smoothed_loss(f: Any) -> None:
         "the loss",
         slips={"has no smoothing": plain},
     )
+    (slope,) = torch.autograd.grad(plain + 0.1 * p.logit().mean(), w)
     value.backward()
+    expect(w.grad, slope, "the gradient for the discriminator")
     require(
         fake.grad is None, "a gradient reaches the generator; detach the fakes"
     )
@@ -55,9 +57,12 @@ def one_sided(f: Any) -> None:
             value,
             wanted,
             f"the penalty for a slope of {slope}",
-            slips={"also charges slopes below 1": 0.25},
+            slips={"also charges slopes below 1": 0.25} if slope < 1 else {},
         )
         require(value.requires_grad, "no gradient reaches the critic")
+    ends = torch.ones(20_000, 1, 2, 2)
+    value = f(lambda x: x.square().sum((1, 2, 3)) / 2, 0 * ends, ends)
+    expect(value, 1 / 6, "the penalty of a curved critic", 0.05)
 
 
 @selfcheck
@@ -74,16 +79,15 @@ def frechet(f: Any) -> None:
         "the distance",
         slips={"assumes that the covariances commute": commuting},
     )
+    numbers(
+        f(draws(50, 20), draws(3, 20)),
+        "for a singular covariance, the distance",
+    )
 
 
 @selfcheck
 def precision(f: Any) -> None:
-    real, fake = draws(40, 2), 0.4 * draws(50, 2) + 1.2
-    wanted, recall = precision_recall(real, fake, 3)
-    slips = {
-        "is the recall": recall,
-        "counts each point as its own neighbour": precision_recall(
-            real, fake, 2
-        )[0],
-    }
-    expect(f(real, fake, 3), wanted, "the precision", slips=slips)
+    real = torch.tensor([[0.0], [1], [3], [7]])
+    fake = torch.tensor([[-5.0], [-2], [2], [12], [20]])
+    slips = {"is the recall": 1, "counts each point as its own neighbour": 0.2}
+    expect(f(real, fake, 2), 0.6, "the precision", slips=slips)

@@ -59,8 +59,16 @@ def spectral(make: Any) -> None:
     gains = torch.linalg.svdvals(y[:5] - y[5])
     require(abs(gains.norm() - 1) > 1e-3, "that normalises the Frobenius norm")
     expect(gains[0], 1, "the largest singular value", 0.01)
-    for _ in range(2):  # the second fails if the first call's graph was kept
-        layer(torch.ones(1, 5)).sum().backward()
+    x = torch.ones(1, 5).double()
+    layer.double()  # like a move to a GPU, this leaves out all but buffers
+    for _ in range(
+        2
+    ):  # as in training, where it is called twice for each loss
+        (layer(x) + layer(x)).sum().backward()
+    growth = (layer.weight.grad * layer.weight).sum()
+    require(
+        growth.abs() < 1e-3, "no gradient flows through the singular value"
+    )
 
 
 @selfcheck

@@ -13,7 +13,7 @@ from imagemodels.selfcheck.verdict import selfcheck
 
 @selfcheck
 def wasserstein(f: Any) -> None:
-    a, b = draws(3000), 1.5 * draws(4100).abs()
+    a, b = torch.randn(3000), 1.5 * torch.randn(4100).abs()
     slips = {
         "is only the gap between the means": (a.mean() - 0.1 * b.mean()).abs()
     }
@@ -58,13 +58,12 @@ def interpolate(f: Any) -> None:
         torch.equal(a.weight, kept[0]) and torch.equal(b.weight, kept[1]),
         "one of the two networks has been changed; work on a copy",
     )
-    x = torch.eye(2)
+    require(isinstance(mixed, nn.Module), "return a network, not a function")
+    slips = {"has t and 1 - t exchanged": a.weight.lerp(b.weight, 0.75)}
     expect(
-        mixed(x),
-        a(x).lerp(b(x), 0.25),
-        "the output of a linear layer",
-        slips={"has t and 1 - t exchanged": a(x).lerp(b(x), 0.75)},
+        mixed.weight, a.weight.lerp(b.weight, 0.25), "the weight", slips=slips
     )
+    expect(mixed.bias, a.bias.lerp(b.bias, 0.25), "the bias")
 
 
 @selfcheck

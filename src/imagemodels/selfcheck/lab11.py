@@ -34,6 +34,11 @@ def ddpm_step(f: Any) -> None:
         0.02,
         {"is β, as in the chapter": 1 - now / before},
     )
+    expect(
+        f(lambda y, s: 0 * y + 3, torch.ones(4), 0.9, 1.0),
+        [3] * 4,
+        "the last step",
+    )
 
 
 @selfcheck
@@ -93,8 +98,17 @@ def langevin(f: Any) -> None:
     )
     expect((x - y - 0.1).mean(), -0.03, "the mean move of one step", 0.03)
     expect(x.var(), 0.004, "the variance of one step", 0.03)
-    far = f(y, Identity(), lambda x, sigma: x, y + 5, 10, 0.2, 0.002, 1)
-    require(far.max() <= 1.5, "the iterates are not kept in [-0.5, 1.5]")
+    seen = []
+
+    def D(x: Tensor, sigma: float) -> Tensor:
+        seen.append(x.max())
+        return x
+
+    far = f(y, Identity(), D, y + 5, 10, 0.2, 0.002, 2)
+    require(
+        max(seen[1], far.max()) <= 1.5,
+        "the iterates are not kept in [-0.5, 1.5]",
+    )
 
 
 @selfcheck

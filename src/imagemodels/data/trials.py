@@ -1,0 +1,18 @@
+"""What the book's experiments share, so that their results compare."""
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from imagemodels.data.samples import picture, picture_names
+
+
+def noise(*shape: int, seed: int = 0) -> Tensor:
+    """Standard Gaussian noise in float64, the same on every machine."""
+    return torch.tensor(np.random.default_rng(seed).standard_normal(shape))
+
+
+def scored_crops() -> Tensor:
+    """One 256×256 crop of each test picture, as a batch ``(9, 1, H, W)``."""
+    names = picture_names("test")
+    return torch.stack([picture(n)[None, 40:296, 150:406] for n in names])
