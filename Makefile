@@ -38,7 +38,7 @@ handout: $(READY)
 # _build/latex/book.pdf. Only this needs TeX.
 pdf: $(READY)
 	$(BUILD) --builder latex --all
-	cd _build/latex && latexmk -xelatex -quiet -halt-on-error book.tex
+	cd _build/latex && latexmk -norc -xelatex -quiet -halt-on-error book.tex
 
 # What the newest libraries would change: make drift [PAGE=01-classical]
 drift: $(READY)

@@ -68,7 +68,7 @@ sphinx:
       navbar_persistent: []
       repository_url: ""
       use_fullscreen_button: false
-    mathjax_path: mathjax/tex-chtml-full.js
+    mathjax_path: mathjax/tex-chtml.js
     mathjax3_config:
       options:
         enableMenu: false # its entries would load parts that are not shipped

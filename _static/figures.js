@@ -115,9 +115,15 @@
     for (const summary of document.querySelectorAll("article summary")) {
       summary.removeAttribute("aria-label");
     }
-    // What scrolls sideways must be reachable by keyboard.
+    // What scrolls sideways must be reachable by keyboard. The theme takes
+    // that away from code that happens to be folded when it looks.
+    const reach = (box) => box.tabIndex < 0 && (box.tabIndex = 0);
+    const watch = new MutationObserver((changes) =>
+      changes.forEach(({ target }) => reach(target)),
+    );
     for (const box of document.querySelectorAll("article :is(pre, div.math)")) {
-      box.tabIndex = 0;
+      reach(box);
+      watch.observe(box, { attributeFilter: ["tabindex"] });
     }
   });
 })();

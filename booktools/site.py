@@ -83,7 +83,7 @@ def copy_assets(app: Sphinx, error: Exception | None) -> None:
     source, target = source / "static" / "mathjax", out / "_static" / "mathjax"
     fonts = "output/chtml/fonts/woff-v2"
     shutil.copytree(source / fonts, target / fonts, dirs_exist_ok=True)
-    shutil.copy(source / "tex-chtml-full.js", target)
+    shutil.copy(source / "tex-chtml.js", target)
 
 
 def setup(app: Sphinx) -> dict[str, Any]:
