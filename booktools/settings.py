@@ -36,6 +36,9 @@ def _parse(text: str) -> Settings:
         config = yaml.load(text, yaml.BaseLoader)
     except yaml.YAMLError as error:
         raise BookError(f"_config.yml is not valid YAML: {error}") from None
+    for key in ("title", "copyright"):
+        if not isinstance(config, dict) or not config.get(key):
+            raise BookError(f"_config.yml needs a value for {key}")
     solutions = str(config.get("solutions", "")).strip().lower()
     if solutions not in PUBLISHED:
         raise BookError(
@@ -43,6 +46,8 @@ def _parse(text: str) -> Settings:
             f"not {config.get('solutions')!r}"
         )
     repository = config.get("repository") or {}
+    if not isinstance(repository, dict):
+        raise BookError("_config.yml: put the address under repository.url")
     url = repository.get("url", "").strip().rstrip("/")
     if url and not re.fullmatch(r"(https|file)://[\w.:~/%+-]+", url):
         raise BookError(

@@ -121,6 +121,7 @@ def test_a_self_check_that_passes_the_stub_fails(course):
         ({"solutions": ""}, "none, exercises, all"),
         ({"url": "git@github.com:a/b.git"}, "public address"),
         ({"url": "https://me:token@github.com/a/b"}, "no password"),
+        ({"title": ""}, "needs a value for title"),
         ({"branch": "'a b'"}, "repository.branch"),
         ({"title": "Images: a course"}, "not valid YAML"),
     ],
