@@ -7,7 +7,7 @@ from typing import Any
 from PIL import Image
 from sphinx.application import Sphinx
 
-_LOSSLESS_BYTES, _QUALITY = 60_000, 90
+_LOSSLESS_BYTES, _QUALITY = 60_000, 87
 
 
 def link_to_webp(

@@ -70,7 +70,7 @@ def parsed(path):
 
 
 @pytest.mark.parametrize("name", NAMES)
-def test_links(browser, name):
+def test_links(name):
     broken = []
     for link in parsed(SITE / name)[0]:
         if link.scheme:

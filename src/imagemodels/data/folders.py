@@ -49,11 +49,11 @@ def picture_sets(
     or failing that ``val`` or ``valid``), that split is kept. Otherwise
     every fourth file is for testing, starting from the first.
     """
-    parts: tuple[Sequence[str | Path], ...]
+    parts: list[Sequence[str | Path]]
     if folder is None:
-        parts = picture_names("train"), picture_names("test")
+        parts = [picture_names("train"), picture_names("test")]
     else:
-        parts = _split(Path(folder).expanduser())
+        parts = list(_split(Path(folder).expanduser()))
     sets = []
     for sources, limit in zip(parts, most, strict=True):
         count = min(limit, len(sources))

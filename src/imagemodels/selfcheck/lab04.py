@@ -45,8 +45,8 @@ def data_step(f: Any) -> None:
         expect(
             f(z.clone(), y, A, 0.05), A.data_step(z, y, 0.05), tolerance=0.01
         )
-    A = Mask(torch.arange(8) < 3)
-    found = f(z.float(), A(z).float(), A, 0.05)
+    mask = Mask(torch.arange(8) < 3)
+    found = f(z.float(), mask(z).float(), mask, 0.05)
     expect(found, z, "when the residual is zero from the start, the result")
 
 
