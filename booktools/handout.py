@@ -23,7 +23,6 @@ def write_handout(root: Path, folder: Path) -> None:
     others = [path for path in folder.glob("*") if path.name != ".git"]
     if others and not (folder / _STAMP).exists():
         raise BookError(f"{folder} is not empty, and is not a handout")
-    # A stale notebook may hold text that has since become a solution.
     pages = [page for page in all_pages(root) if page.executable]
     if faults := [f for page in pages for f in guards.stale_notebook(page)]:
         raise BookError("\n".join(faults))

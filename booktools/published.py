@@ -7,7 +7,7 @@ import nbformat
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell
 
-from booktools import coursework
+from booktools import coursework, export
 from booktools.pages import Page, all_pages, read, tags
 from booktools.settings import PUBLISHED, Settings, settings
 from booktools.syntax import directive, parse
@@ -72,10 +72,15 @@ def site_text(page: Page) -> str:
 
 
 def handed_out(page: Page, course: Settings) -> NotebookNode:
-    """The student's notebook. Coursework comes without outputs."""
-    notebook = nbformat.read(page.notebook, as_version=4)
-    for cell in notebook.cells:
-        if cell.cell_type == "code" and len(page.editions()) > 1:
+    """The student's notebook. Coursework comes without outputs, and from
+    its source: the recorded copy may hold what has since become a solution."""
+    if len(page.editions()) == 1:
+        notebook = nbformat.read(page.notebook, as_version=4)
+    else:
+        known = {c.source: c for c in export.code_cells(export.recorded(page))}
+        run = [known.get(cell.source, cell) for cell in export.runnable(page)]
+        notebook = export.notebook(page, run)
+        for cell in export.code_cells(notebook.cells):
             cell.outputs, cell.execution_count = [], None
     if course.url:
         code = _INSTALL.format(address=f"git+{course.url}@{course.branch}")

@@ -28,6 +28,7 @@ from booktools import (
     statements,
     weight,
 )
+from booktools.labels import book_labels
 from booktools.published import write_notebooks
 from booktools.settings import settings
 from imagemodels.data import CATALOGUE
@@ -66,6 +67,13 @@ def choose_cache(app: Sphinx, config: Config) -> None:
     config.nb_execution_cache_path = str(path)
 
 
+def note_numbers(app: Sphinx, config: Config) -> None:
+    """Sphinx rewrites every page when this value changes. Otherwise a page
+    would keep the old number of a statement that it cites."""
+    labels = book_labels(Path(app.srcdir)).items()
+    config.label_numbers = [f"{name} {label.number}" for name, label in labels]
+
+
 def title_the_logo(app: Sphinx, config: Config) -> None:
     """The theme would show the logo alone, and trusts this text as HTML."""
     title = escape(settings(Path(app.srcdir)).title)
@@ -99,7 +107,9 @@ def setup(app: Sphinx) -> dict[str, Any]:
     )
     app.add_role("published", roles.GenericRole("published", nodes.inline))
     app.add_directive("picture-credits", PictureCredits)
+    app.add_config_value("label_numbers", [], "html")
     app.connect("config-inited", choose_cache)
+    app.connect("config-inited", note_numbers)
     app.connect("config-inited", title_the_logo)
     app.connect("build-finished", copy_assets)
     return {"parallel_read_safe": True, "parallel_write_safe": True}

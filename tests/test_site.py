@@ -35,6 +35,11 @@ def test_nbval_fills_the_cache_and_a_library_change_empties_it(book):
     assert "first.md:" not in book.build()
     assert "Example 1.1 Now see Theorem 0.2" in text(book, "second")
 
+    remark = ":::{prf:remark}\n:label: rem-new\nNew.\n:::"
+    book.edit("chapters/first.md", "## Sums\n", f"## Sums\n\n{remark}\n")
+    book.build()
+    assert "Now see Theorem 0.3" in text(book, "second")
+
 
 def test_a_stale_notebook_does_not_fill_the_cache(book):
     book.edit("imagemodels/toy.py", "2 * a", "3 * a")

@@ -7,6 +7,7 @@ from bs4 import BeautifulSoup
 from booktools import export, guards
 from booktools.errors import BookError
 from booktools.pages import choose_pages
+from booktools.published import write_notebooks
 from booktools.settings import settings
 
 EXERCISE = "exercises/03-small.md"
@@ -61,6 +62,14 @@ def test_a_published_solution_is_folded_and_comes_from_the_cache(course):
         course.root / "_build/html/notebooks/labs/03-small.ipynb", 4
     )
     assert not any(cell.get("outputs") for cell in handed.cells)
+
+
+def test_text_moved_into_a_solution_leaves_the_download_at_once(course):
+    course.edit("labs/03-small.md", "Give the sum.", "Add.")
+    course.edit("labs/03-small.md", "is this.", "is this. Give the sum.")
+    write_notebooks(course.root, course.root / "out")
+    assert "Give the sum." in course.read("notebooks/labs/03-small.ipynb")
+    assert "Give the sum." not in course.read("out/labs/03-small.ipynb")
 
 
 def test_the_two_editions(course):
