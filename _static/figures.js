@@ -115,6 +115,10 @@
     for (const summary of document.querySelectorAll("article summary")) {
       summary.removeAttribute("aria-label");
     }
+    // Docutils calls the bibliography a list, but not its entries items.
+    for (const entry of document.querySelectorAll(".citation-list > *")) {
+      entry.setAttribute("role", "listitem");
+    }
     // What scrolls sideways must be reachable by keyboard. The theme takes
     // that away from code that happens to be folded when it looks.
     const reach = (box) => box.tabIndex < 0 && (box.tabIndex = 0);

@@ -7,8 +7,9 @@ import sys
 from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
+LAB = ROOT / "notebooks/solutions/labs/10-plane.ipynb"
 USE = """
-import importlib, pkgutil, sys
+import importlib, json, pkgutil, sys
 import imagemodels
 from imagemodels.data import CATALOGUE, picture
 assert imagemodels.__file__.startswith(sys.argv[1])
@@ -16,10 +17,13 @@ for module in pkgutil.walk_packages(imagemodels.__path__, "imagemodels."):
     importlib.import_module(module.name)
 assert not {"sphinx", "booktools", "nbformat"} & set(sys.modules)
 assert all(picture(name).ndim == 2 for name in CATALOGUE)
+for cell in json.load(open(sys.argv[2], encoding="utf8"))["cells"]:
+    if cell["cell_type"] == "code":
+        exec("".join(cell["source"]))
 """
 
 
-def test_the_wheel_works_outside_the_checkout(tmp_path):
+def test_the_wheel_runs_a_lab_outside_the_checkout(tmp_path):
     source, target = tmp_path / "source", tmp_path / "installed"
     litter = shutil.ignore_patterns("*.egg-info", "__pycache__")
     for folder in ("src", "LICENSES"):
@@ -36,8 +40,8 @@ def test_the_wheel_works_outside_the_checkout(tmp_path):
 
     assert files(target) == files(source / "src")
     subprocess.run(
-        [sys.executable, "-c", USE, target],
-        env={**os.environ, "PYTHONPATH": str(target)},
+        [sys.executable, "-c", USE, target, LAB],
+        env={**os.environ, "PYTHONPATH": str(target), "MPLBACKEND": "agg"},
         cwd=tmp_path,
         check=True,
     )
