@@ -16,6 +16,17 @@ _CANVAS = re.compile(
     r"|(?P<student>[1-9]\d*))_"
     r"(?:(?P<upload>[1-9]\d{2,})_(?P<file>.+)|(?P<typed>(?:text|link)\.html))"
 )
+# Latin letters that Unicode does not split into a plain letter and an accent.
+_PLAIN_LETTERS = str.maketrans("łøđðħı", "loddhi") | str.maketrans(
+    {"æ": "ae", "œ": "oe", "þ": "th"}
+)
+
+
+def without_accents(name: str) -> str:
+    """The name in lower case, and with its Latin letters made plain."""
+    parts = unicodedata.normalize("NFKD", name).casefold()
+    letters = (c for c in parts if not unicodedata.combining(c))
+    return "".join(letters).translate(_PLAIN_LETTERS)
 
 
 @dataclass(frozen=True)
@@ -26,8 +37,8 @@ class Student:
     @property
     def id(self) -> str:
         """A name that is safe for a folder and in a web address."""
-        plain = unicodedata.normalize("NFKD", self.name)
-        words = re.findall(r"[a-z0-9]+", re.sub(r"[^ -~]", "", plain).lower())
+        plain = re.sub(r"[^ -~]", "", without_accents(self.name))
+        words = re.findall(r"[a-z0-9]+", plain)
         unique = hashlib.sha256(self.name.encode()).hexdigest()[:6]
         return f"{'-'.join(words)[:40] or 'student'}-{self.number or unique}"
 

@@ -1,6 +1,5 @@
 """The marks of a class, as a workbook for Excel or LibreOffice."""
 
-import unicodedata
 from pathlib import Path
 
 from xlsxwriter import Workbook
@@ -8,6 +7,7 @@ from xlsxwriter import Workbook
 from booktools.marking.folder import Dossier
 from booktools.marking.gradebook import Mark
 from booktools.marking.lab import ALL_TASKS, Item, out_of
+from booktools.marking.senders import without_accents
 
 UNMARKED, STALE = "unmarked", "mark again"
 
@@ -68,5 +68,4 @@ def _total(items: list[Item], marks: dict[str, Mark]) -> float | str:
 
 
 def _order(row: tuple[Dossier, object]) -> tuple[str, str]:
-    name = unicodedata.normalize("NFKD", row[0].name).casefold()
-    return "".join(c for c in name if not unicodedata.combining(c)), row[0].id
+    return without_accents(row[0].name), row[0].id

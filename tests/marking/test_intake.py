@@ -63,6 +63,19 @@ def test_students_are_neither_merged_nor_split():
     assert all(i.replace("-", "").isalnum() and i.isascii() for i in ids)
 
 
+@pytest.mark.parametrize(
+    "name, plain",
+    [
+        ("Łukasz Żółw", "lukasz-zolw"),
+        ("Søren Æbelø", "soren-aebelo"),
+        ("Đặng Yıldız", "dang-yildiz"),
+        ("Þór Weiß", "thor-weiss"),
+    ],
+)
+def test_no_latin_letter_is_lost_from_the_name_of_a_file(name, plain):
+    assert Student(name, "7").id == f"{plain}-7"
+
+
 def listed(tmp_path, content):
     (tmp_path / "all.zip").write_bytes(content)
     (scratch := tmp_path / "scratch").mkdir()

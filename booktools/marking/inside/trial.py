@@ -13,6 +13,7 @@ from unittest.mock import Mock
 import numpy as np
 import torch
 
+from imagemodels.selfcheck.reading import OWN_WORK
 from imagemodels.selfcheck.tasks import Task, conforming
 from imagemodels.selfcheck.verdict import Verdict
 
@@ -22,7 +23,6 @@ from .watch import Watch
 
 JOB, FILES = "job", "files"  # in the folder of the submission
 VERDICT = "__verdict__"  # what a program calls in place of a self-check
-_NOT_OWN = "the task is to write it yourself"  # see selfcheck/reading.py
 
 # With this, a library's function runs as part of the student's code.
 _THROUGH = compile("lambda *a, **k: answer(*a, **k)", "<cell>", "eval")
@@ -63,7 +63,7 @@ def trial(
     if message == "Right.":
         watch.confirm()
         finish("right", message)
-    if _NOT_OWN in message:  # the check saw this by reading the code
+    if OWN_WORK in message:  # the check saw this by reading the code
         finish("refused", message)
     kind = "wrong" if message.startswith("Wrong.") else "blank"
     finish(kind, "\n".join([message, *errors]))

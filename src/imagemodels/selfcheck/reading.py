@@ -15,6 +15,9 @@ import torch
 
 from imagemodels.selfcheck.compare import Wrong
 
+# By these words the marker tells a refused answer from a wrong one.
+OWN_WORK = "the task is to write it yourself"
+
 _CHECKS = Path(__file__).parent
 _INSTALLED = tuple(
     str(folder)
@@ -61,8 +64,7 @@ def own_work(answer: Any, *ready_made: Any, fault: str = "") -> None:
 def not_your_own(ready: Any) -> str:
     """What to tell a student whose answer uses this ready-made version."""
     return (
-        f"your answer uses the library's `{_name_of(ready)}`, and the task "
-        "is to write it yourself"
+        f"your answer uses the library's `{_name_of(ready)}`, and {OWN_WORK}"
     )
 
 
