@@ -5,6 +5,7 @@ import re
 import tempfile
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +14,7 @@ from PIL import Image
 from scipy.ndimage import gaussian_filter
 from torch import Tensor
 
+from benchmarks.exposures import FILTERS, Filter, pair
 from benchmarks.folders import files_in
 from benchmarks.scores import aligned_psnr
 from imagemodels import photo, pretrained
@@ -20,6 +22,8 @@ from imagemodels.colour import quantise, to_levels
 from imagemodels.data import load_image, picture, picture_names
 from imagemodels.metrics import colour_psnr
 from imagemodels.resize import enlarge, shrink
+
+SIDE = 192  # of the crops for validation
 
 
 def score(result: Tensor, truth: Tensor) -> float:
@@ -47,28 +51,53 @@ def transplanted(args: argparse.Namespace) -> None:
     is noise. At most 192×192 pixels of that noise are scaled to 4 grey levels,
     and added to the centre of each validation picture: as it is, and upsampled
     twice, which makes it as soft as a photograph at full size."""
+
+    def add(noise: Tensor, scene: Tensor) -> tuple[Tensor, Tensor]:
+        x = _centre(scene, *noise.shape[1:])
+        return quantise(x + noise), x
+
+    kinds = {}
+    for path in args.folder:
+        crop = load_image(path, colour=True)[:, :SIDE, :SIDE]
+        noise = crop - torch.tensor(gaussian_filter(crop, (0, 10, 10)))
+        kinds[path.stem] = partial(add, 4 / 255 * noise / noise.std())
+    _print_gains(kinds)
+
+
+def processed(_: argparse.Namespace) -> None:
+    """The scenes of `transplanted`, photographed by simulated cameras that
+    denoise and sharpen. The reference is a mean of many exposures."""
+
+    def expose(smooth: Filter, scene: Tensor) -> tuple[Tensor, Tensor]:
+        return pair(_centre(scene, SIDE, SIDE), smooth)
+
+    torch.manual_seed(0)
+    _print_gains({name: partial(expose, f) for name, f in FILTERS.items()})
+
+
+def _print_gains(
+    kinds: dict[str, Callable[..., tuple[Tensor, Tensor]]],
+) -> None:
+    """Each kind of noise turns a scene into a noisy and a clean image."""
+
+    def gain(y: Tensor, x: Tensor) -> float:
+        return score(photo.denoise(y), x) - score(y, x)
+
     sharp = [picture(n, colour=True) for n in picture_names("validation")]
     scenes = sharp, [enlarge(x, 2).clamp(0, 1) for x in sharp]
-    rows = {}
-    for path in args.folder:
-        crop = load_image(path, colour=True)[:, :192, :192]
-        noise = crop - torch.tensor(gaussian_filter(crop, (0, 10, 10)))
-        noise *= 4 / 255 / noise.std()
-        rows[path.stem] = [
-            np.mean([_gain(x, noise) for x in images]) for images in scenes
-        ]
+    rows = {
+        name: [np.mean([gain(*make(x)) for x in images]) for images in scenes]
+        for name, make in kinds.items()
+    }
     rows["mean"] = np.mean(list(rows.values()), axis=0)
     print("| Noise | Gain if sharp, dB | Gain if soft, dB |\n|---|---|---|")
     for name, (if_sharp, if_soft) in rows.items():
         print(f"| {name} | {if_sharp:.2f} | {if_soft:.2f} |")
 
 
-def _gain(scene: Tensor, noise: Tensor) -> float:
-    height, width = noise.shape[1:]
-    top, left = (scene.shape[1] - height) // 2, (scene.shape[2] - width) // 2
-    x = scene[:, top : top + height, left : left + width]
-    y = quantise(x + noise)
-    return score(photo.denoise(y), x) - score(y, x)
+def _centre(x: Tensor, height: int, width: int) -> Tensor:
+    top, left = (x.shape[1] - height) // 2, (x.shape[2] - width) // 2
+    return x[:, top : top + height, left : left + width]
 
 
 def clean(args: argparse.Namespace) -> None:
@@ -144,10 +173,10 @@ def blurs(_: argparse.Namespace) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     commands = parser.add_subparsers(required=True)
-    for run in (noisy, transplanted, clean, shaken, small, blurs):
+    for run in (noisy, transplanted, processed, clean, shaken, small, blurs):
         command = commands.add_parser(run.__name__, help=run.__doc__)
         command.set_defaults(run=run)
-        if run is not blurs:
+        if run not in (processed, blurs):
             command.add_argument("folder", type=files_in, help="of images")
         if run is shaken:
             command.add_argument("kernels", help="an .npz file")

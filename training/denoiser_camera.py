@@ -11,12 +11,12 @@ from training.common import further, loop, real_noise
 from training.common.corpus import validation_pictures
 from training.common.scores import mean_psnr
 
-PATCH = 128
+PATCH = 160
 
 
 def main() -> None:
     args = loop.options(
-        "denoiser-camera", 20_000, about=__doc__, batch=8, more=further.options
+        "denoiser-camera", 14_000, about=__doc__, batch=8, more=further.options
     )
     model, corpus = CameraDenoiser(), further.corpus(args)
 

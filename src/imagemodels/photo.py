@@ -36,13 +36,17 @@ def denoise(y: Tensor) -> Tensor:
 
     The network is applied three times, because it makes different errors each
     time: to the photograph, to its mirror image, and to a copy of half the
-    size, in which coarse noise looks finer and is easier to recognise.
+    size, in which coarse noise looks finer and is easier to recognise. White
+    noise of more than 20 grey levels is first removed by a Gaussian denoiser,
+    which takes several times as long.
 
     Args:
         y: The photograph, best at its full size and as the camera saved it.
     """
     y = _photograph(y)
     D, noisy = _model("denoiser-camera", y.device), _batch(y)
+    if (sigma := _white_level(noisy)) > 20 / 255:
+        noisy = _prior(noisy)(noisy, min(sigma, 1))
     x = D(noisy.flip(2, 3).mT).mT.flip(2, 3).lerp_(D(noisy), 0.5)
     size = y.shape[-2:]
     half = [math.ceil(side / 2) for side in size]
@@ -65,7 +69,8 @@ def deblur(y: Tensor, kernel: Tensor | None = None) -> Tensor:
             as it is, with a warning.
     """
     y = _photograph(y)
-    data, noise = _without_camera_noise(_batch(y))
+    shaken = _batch(y)
+    data, noise = _without_camera_noise(shaken)
     # A little more noise is assumed, to allow for the errors of the model.
     sigma = math.hypot(noise, 0.004 if kernel is None else 0.002)
     if kernel is None and (kernel := find_shake(data)) is None:
@@ -74,7 +79,7 @@ def deblur(y: Tensor, kernel: Tensor | None = None) -> Tensor:
         return y.clamp(0, 1)
     # The denoiser also removes faint, blurred detail, which deblurring could
     # recover. So half of what it removed is put back.
-    data = data.lerp(_batch(y), 0.5)
+    data = data.lerp(shaken, 0.5)
     A, D = CroppedBlur(kernel), _prior(data)
     first, last = max(0.1, 2 * sigma), max(0.01, sigma)
 
@@ -150,6 +155,12 @@ def inpaint(y: Tensor, mask: Tensor) -> Tensor:
 @cache
 def _model(name: str, device: torch.device) -> Any:
     return pretrained.load(name).to(device)
+
+
+def _white_level(y: Tensor) -> float:
+    """The level of the white noise in the middle 256 rows, which is quick."""
+    rows = y[..., max(y.shape[-2] // 2 - 128, 0) :, :][..., :256, :]
+    return float(estimate_sigma(rows).mean()) if min(y.shape[2:]) > 2 else 0
 
 
 def _without_camera_noise(y: Tensor) -> tuple[Tensor, float]:

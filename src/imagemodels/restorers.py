@@ -120,7 +120,9 @@ class CameraDenoiser(nn.Module):
 
     def __init__(self) -> None:
         super().__init__()
-        self.unet = UNet((32, 64, 128), (1, 1, 2), inputs=12, outputs=12)
+        self.unet = UNet(
+            (32, 64, 128, 128), (1, 1, 1, 2), inputs=12, outputs=12
+        )
 
     def colour(self, y: Tensor) -> Tensor:
         """The network alone, with no checks and no tiles, as for training.
@@ -128,7 +130,7 @@ class CameraDenoiser(nn.Module):
         Args:
             y: Noisy colour images ``(N, 3, H, W)``.
         """
-        blocks = F.pixel_unshuffle(4 * (mirror_to_multiple(y, 8) - 0.5), 2)
+        blocks = F.pixel_unshuffle(4 * (mirror_to_multiple(y, 16) - 0.5), 2)
         x = F.pixel_shuffle(_run(self.unet, blocks), 2) / 4 + 0.5
         return x[..., : y.shape[-2], : y.shape[-1]]
 
@@ -141,7 +143,7 @@ class CameraDenoiser(nn.Module):
                 the camera saved them.
         """
         _check_batch(y)
-        return tiled(partial(_in_colour, self.colour), y, 64, tile=1024)
+        return tiled(partial(_in_colour, self.colour), y, 128, tile=1024)
 
 
 class SuperResolver(nn.Module):

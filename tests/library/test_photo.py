@@ -77,6 +77,13 @@ def test_noise_of_another_kind_is_reduced_too(width, left):
     assert score(photo.denoise(y), RGB) > score(once, RGB)
 
 
+@pytest.mark.parametrize("channels", [1, 3])
+def test_extreme_noise_leaves_no_grid(channels):
+    torch.manual_seed(0)
+    x = photo.denoise(quantise(0.5 + 0.25 * torch.randn(channels, 128, 128)))
+    assert max(x.diff(dim=axis).std() for axis in (1, 2)) < 2 / 255
+
+
 @each_kind
 def test_a_clean_photograph_is_hardly_changed(x):
     assert score(photo.denoise(x), x) > 42

@@ -6,6 +6,8 @@ the ways in which cameras and editing programs change it, and some noise has
 a random spectrum that imitates no camera.
 """
 
+import math
+
 import torch
 import torch.nn.functional as F
 from torch import Tensor
@@ -35,55 +37,61 @@ def pairs(corpus: Corpus, count: int, size: int) -> tuple[Tensor, Tensor]:
 
 def scenes(corpus: Corpus, count: int, size: int) -> Tensor:
     """Clean patches that look like parts of full-size photographs, which are
-    often softer and darker than reduced ones, and often sharpened."""
-    zooms = 1, 1, 1.4, 2, 3
-    parts = (corpus.colour(-(-count // 5), round(size / z)) for z in zooms)
+    often softer, flatter and darker than reduced ones, and often sharpened."""
+    zooms = 1, 1, 1.5, 2, 3, 5
+    each = math.ceil(count / len(zooms))
+    parts = (corpus.colour(each, round(size / zoom)) for zoom in zooms)
     x = torch.cat([F.interpolate(p, size, mode="bicubic") for p in parts])
     x = x[torch.randperm(len(x))[:count]]
-    x = blur(x, chance(0.5, x) * uniform(0.3, 1.5, x), radius=4)
+    x = blur(x, chance(0.5, x) * log_uniform(0.4, 3, x), radius=7)
     detail = x - blur(x, uniform(0.7, 1.5, x), radius=4)
     x = x + chance(0.3, x) * uniform(0, 1, x) * detail
+    x = x.lerp(x.mean((2, 3), True), chance(0.2, x) * uniform(0.5, 1, x))
     x = torch.where(chance(0.25, x), x * uniform(0.25, 1, x), x)
     return x.clamp(0, 1)
 
 
 def varied_noise(x: Tensor) -> Tensor:
     """Noise for each scene of ``x``, with a mean of zero."""
-    part = 2 * len(x) // 3
-    order = torch.randperm(len(x), device=x.device)
+    of_camera, other = torch.randperm(len(x), device=x.device).tensor_split(2)
     noise = torch.empty_like(x)
-    noise[order[:part]] = degradations.random_noise(x[order[:part]], 0.015)
-    noise[order[part:]] = _random_spectrum(x[order[part:]])
+    noise[of_camera] = degradations.random_noise(x[of_camera], 0.015)
+    noise[other] = _random_spectrum(x[other])
     noise = _with_specks(noise)
     # Most of the noise gets a new level, because a camera's smoothing would
-    # make correlated noise always weak. A random spectrum, whose level is
-    # about 1 so far, always gets one.
+    # make correlated noise always weak. A random spectrum always gets one.
+    is_kept = chance(0.4, x).index_fill(0, other, False)
     level = noise.std((1, 2, 3), keepdim=True)
-    is_kept = chance(0.4, x) & (level < 0.2)
     return noise * torch.where(is_kept, 1, log_uniform(0.005, 0.04, x) / level)
 
 
 def _random_spectrum(x: Tensor) -> Tensor:
-    """Gaussian noise whose luminance and chrominance each have a grain of a
-    random size, and whose strength depends on the brightness."""
+    """Gaussian noise whose luminance and chrominance each have a random
+    spectrum, and whose strength depends on the brightness and the place."""
+    colours = chance(0.85, x) * log_uniform(0.15, 1.2, x) * _grain(x, 2, 0.03)
+    noise = from_ycbcr(torch.cat([_grain(x, 1, 0.08), colours], 1))
+    brightness = x.mean(1, keepdim=True) - 0.5
+    tone = uniform(-2, 1, x) * brightness - uniform(0, 3, x) * brightness**2
+    place = chance(0.3, x) * uniform(0, 0.4, x) * _grain(x, 1, 0.02)
+    return noise * (tone + place).exp()
+
+
+def _grain(x: Tensor, planes: int, lowest: float) -> Tensor:
+    """Fields of unit variance. Their spectrum falls above a frequency from
+    ``lowest`` to 0.6 cycles per pixel, and is rippled at random."""
     rows, columns = x.shape[-2:]
     u = torch.fft.fftfreq(rows, device=x.device)[:, None]
     v = torch.fft.rfftfreq(columns, device=x.device)
-
-    def grain(planes: int, lowest: float) -> Tensor:
-        radius = torch.hypot(u * log_uniform(0.8, 1.25, x), v)
-        cutoff, order = log_uniform(lowest, 0.6, x), uniform(1.5, 5, x)
-        response = 1 / (1 + (radius / cutoff) ** order)
-        sharpened = chance(0.3, x) * uniform(0, 3, x) * radius / cutoff
-        response = response * (1 + sharpened.clamp(max=3)) * (radius > 0)
-        white = torch.fft.rfft2(torch.randn_like(x[:, :planes]))
-        field = torch.fft.irfft2(response * white, (rows, columns))
-        return field / field.std((1, 2, 3), keepdim=True)
-
-    colours = chance(0.85, x) * log_uniform(0.15, 1.2, x) * grain(2, 0.03)
-    noise = from_ycbcr(torch.cat([grain(1, 0.1), colours], 1))
-    slope = uniform(-2, 1, x) * (x.mean(1, keepdim=True) - 0.5)
-    return noise * slope.exp()
+    radius = torch.hypot(u * log_uniform(0.7, 1.4, x), v)
+    cutoff, order = log_uniform(lowest, 0.6, x), uniform(1.2, 5, x)
+    response = (radius > 0) / (1 + (radius / cutoff) ** order)
+    octave = (radius + 0.02).log2()
+    for _ in range(2):
+        angle = uniform(0.5, 3, x) * octave + uniform(0, 2 * math.pi, x)
+        response = response * (uniform(-0.5, 0.5, x) * angle.sin()).exp()
+    white = torch.fft.rfft2(torch.randn_like(x[:, :planes]))
+    field = torch.fft.irfft2(response * white, (rows, columns))
+    return field / field.std((1, 2, 3), keepdim=True)
 
 
 def _with_specks(noise: Tensor) -> Tensor:

@@ -74,12 +74,12 @@ class RandomFilters(nn.Module):
             )
         for scale in range(self.scales):
             x = F.avg_pool2d(x, 2) if scale else x
-            maps += [_convolve(x, bank).relu_() for bank in self.banks]
+            maps += [_responses(x, bank) for bank in self.banks]
         return maps
 
 
-def _convolve(x: Tensor, bank: Any) -> Tensor:
-    """``bank(x)`` as a product of matrices, which for so few input
+def _responses(x: Tensor, bank: Any) -> Tensor:
+    """``relu(bank(x))`` as a product of matrices, which for so few input
     channels is much the faster to differentiate."""
     padded = F.pad(x, 2 * bank.padding, "circular")
     size, weight = bank.kernel_size[0], bank.weight.to(x).flatten(1)
@@ -87,9 +87,10 @@ def _convolve(x: Tensor, bank: Any) -> Tensor:
     pieces = (
         strips(padded, size - 1, 2**21 // size**2) if x.is_cpu else [padded]
     )
-    parts = [weight @ F.unfold(piece, size) for piece in pieces]
+    bias = bank.bias.to(x)[:, None]
+    parts = [(weight @ F.unfold(p, size) + bias).relu_() for p in pieces]
     maps = torch.cat(parts, -1) if len(parts) > 1 else parts[0]
-    return maps.add_(bank.bias.to(x)[:, None]).unflatten(-1, x.shape[-2:])
+    return maps.unflatten(-1, x.shape[-2:])
 
 
 @checked("widen", maps=ARRAY)
@@ -239,12 +240,11 @@ def transfer_style(
     """
     statistics = gram_loss(style, features, relative=True)
     wanted = features(content)[layer].detach()
+    energy = wanted.square().sum()
 
     def loss(x: Tensor) -> Tensor:
         layers = features(x)
-        change = (
-            layers[layer] - wanted
-        ).square().sum() / wanted.square().sum()
+        change = F.mse_loss(layers[layer], wanted, reduction="sum") / energy
         return statistics(layers) + weight * change
 
     return descend(loss, content, steps)
