@@ -4,7 +4,7 @@ import argparse
 import re
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
 
@@ -76,7 +76,7 @@ def processed(_: argparse.Namespace) -> None:
 
 
 def _print_gains(
-    kinds: dict[str, Callable[..., tuple[Tensor, Tensor]]],
+    kinds: Mapping[str, Callable[..., tuple[Tensor, Tensor]]],
 ) -> None:
     """Each kind of noise turns a scene into a noisy and a clean image."""
 

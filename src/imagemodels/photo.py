@@ -9,10 +9,12 @@ input. Move the image with ``y.to("cuda")`` to use an NVIDIA GPU.
 
 import math
 import warnings
-from functools import cache
+from collections.abc import Callable
+from functools import cache, partial
 from typing import Any
 
 import torch
+import torch.nn.functional as F
 from torch import Tensor
 
 from imagemodels import pretrained
@@ -34,11 +36,11 @@ _LEADING = [(), (1,), (3,), (1, 1), (1, 3)]  # the axes before H and W
 def denoise(y: Tensor) -> Tensor:
     """Remove the noise of a camera, with the network ``denoiser-camera``.
 
-    The network is applied three times, because it makes different errors each
-    time: to the photograph, to its mirror image, and to a copy of half the
-    size, in which coarse noise looks finer and is easier to recognise. White
-    noise of more than 20 grey levels is first removed by a Gaussian denoiser,
-    which takes several times as long.
+    The network is applied four times, because it makes different errors each
+    time: to the photograph, to two shifted mirror images, and to a copy of
+    half the size, in which coarse noise looks finer and is easier to
+    recognise. White noise of more than 20 grey levels is first removed by a
+    Gaussian denoiser, which takes several times as long.
 
     Args:
         y: The photograph, best at its full size and as the camera saved it.
@@ -47,7 +49,7 @@ def denoise(y: Tensor) -> Tensor:
     D, noisy = _model("denoiser-camera", y.device), _batch(y)
     if (sigma := _white_level(noisy)) > 20 / 255:
         noisy = _prior(noisy)(noisy, min(sigma, 1))
-    x = D(noisy.flip(2, 3).mT).mT.flip(2, 3).lerp_(D(noisy), 0.5)
+    x = tiled(partial(_mean_of_views, D), noisy, margin=96)
     size = y.shape[-2:]
     half = [math.ceil(side / 2) for side in size]
     coarse_error = resize(x, *half) - D(resize(noisy, *half))
@@ -155,6 +157,17 @@ def inpaint(y: Tensor, mask: Tensor) -> Tensor:
 @cache
 def _model(name: str, device: torch.device) -> Any:
     return pretrained.load(name).to(device)
+
+
+def _mean_of_views(D: Callable[[Tensor], Tensor], y: Tensor) -> Tensor:
+    """Denoise ``y`` and its mirror images in both diagonals. An odd shift
+    puts other pixels together in the network's 2×2 blocks."""
+
+    def mirrored(y: Tensor, shift: int) -> Tensor:
+        shifted = F.pad(y.mT, [shift, 0, shift, 0], "replicate")
+        return D(shifted)[..., shift:, shift:].mT
+
+    return (D(y) + mirrored(y, 3) + mirrored(y.flip(2, 3), 5).flip(2, 3)) / 3
 
 
 def _white_level(y: Tensor) -> float:

@@ -84,6 +84,13 @@ def test_extreme_noise_leaves_no_grid(channels):
     assert max(x.diff(dim=axis).std() for axis in (1, 2)) < 2 / 255
 
 
+def test_denoising_in_tiles_leaves_no_seam():
+    """A long strip is cut at column 640, and its first part is not cut."""
+    y = camera.photograph(RGB.repeat(1, 1, 80), 0.003)
+    whole = photo.denoise(y[..., :1280])[..., :1000]
+    assert_allclose(photo.denoise(y)[..., :1000], whole, atol=1 / 255)
+
+
 @each_kind
 def test_a_clean_photograph_is_hardly_changed(x):
     assert score(photo.denoise(x), x) > 42
