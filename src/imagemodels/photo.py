@@ -39,8 +39,9 @@ def denoise(y: Tensor) -> Tensor:
     The network is applied four times, because it makes different errors each
     time: to the photograph, to two shifted mirror images, and to a copy of
     half the size, in which coarse noise looks finer and is easier to
-    recognise. White noise of more than 20 grey levels is first removed by a
-    Gaussian denoiser, which takes several times as long.
+    recognise. If the photograph has white noise of more than 20 grey levels,
+    a network for white noise is applied first. The function then takes
+    several times as long.
 
     Args:
         y: The photograph, best at its full size and as the camera saved it.
@@ -160,8 +161,8 @@ def _model(name: str, device: torch.device) -> Any:
 
 
 def _mean_of_views(D: Callable[[Tensor], Tensor], y: Tensor) -> Tensor:
-    """Denoise ``y`` and its mirror images in both diagonals. An odd shift
-    puts other pixels together in the network's 2×2 blocks."""
+    """Denoise ``y`` and its mirror images in both diagonals. A shift by an
+    odd number changes which pixels share one of the network's 2×2 blocks."""
 
     def mirrored(y: Tensor, shift: int) -> Tensor:
         shifted = F.pad(y.mT, [shift, 0, shift, 0], "replicate")
