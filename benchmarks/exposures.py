@@ -5,19 +5,18 @@ recipe uses either, so these photographs show how well a network copes with
 processing that it has not seen.
 """
 
-import io
 from collections.abc import Callable
 from functools import partial
 
 import numpy as np
 import torch
-from PIL import Image
 from scipy.ndimage import gaussian_filter
 from skimage import restoration
 from torch import Tensor
 
+from benchmarks.jpeg_file import through_jpeg
 from imagemodels.camera import photograph
-from imagemodels.colour import from_ycbcr, quantise, to_levels, to_ycbcr
+from imagemodels.colour import from_ycbcr, quantise, to_ycbcr
 
 Filter = Callable[[np.ndarray], np.ndarray]
 
@@ -44,10 +43,7 @@ def exposure(x: Tensor, smooth: Filter) -> Tensor:
     Y = 1.7 * Y - 0.7 * gaussian_filter(Y, 1)
     C = [smooth(gaussian_filter(plane, 1)) for plane in C]
     y = from_ycbcr(torch.tensor(np.stack([Y, *C])))
-    file = io.BytesIO()
-    image = Image.fromarray(to_levels(y).byte().movedim(0, -1).numpy())
-    image.save(file, "JPEG", quality=95, subsampling="4:2:2")
-    return torch.tensor(np.array(Image.open(file))).movedim(-1, 0) / 255
+    return through_jpeg(y, quality=95, subsampling="4:2:2")
 
 
 def pair(x: Tensor, smooth: Filter) -> tuple[Tensor, Tensor]:

@@ -2,23 +2,21 @@
 
 import argparse
 import re
-import tempfile
 import time
 from collections.abc import Callable, Mapping
 from functools import partial
-from pathlib import Path
 
 import numpy as np
 import torch
-from PIL import Image
 from scipy.ndimage import gaussian_filter
 from torch import Tensor
 
 from benchmarks.exposures import FILTERS, Filter, pair
 from benchmarks.folders import files_in
+from benchmarks.jpeg_file import through_jpeg
 from benchmarks.scores import aligned_psnr
 from imagemodels import photo, pretrained
-from imagemodels.colour import quantise, to_levels
+from imagemodels.colour import quantise
 from imagemodels.data import load_image, picture, picture_names
 from imagemodels.metrics import colour_psnr
 from imagemodels.resize import enlarge, shrink
@@ -145,10 +143,7 @@ def small(args: argparse.Namespace) -> None:
     for path in args.folder:
         x = load_image(path, colour=True)
         x = x[:, : x.shape[1] & ~3, : x.shape[2] & ~3]
-        levels = to_levels(shrink(x, 4)).byte().movedim(0, -1).numpy()
-        with tempfile.TemporaryDirectory() as folder:
-            Image.fromarray(levels).save(Path(folder, "y.jpg"), quality=75)
-            y = load_image(Path(folder, "y.jpg"), colour=True)
+        y = through_jpeg(shrink(x, 4), quality=75)
         inner = ..., slice(4, -4), slice(4, -4)
         rows.append([score(f(y)[inner], x[inner]) for f in methods.values()])
     for name, mean in zip(methods, np.mean(rows, axis=0), strict=True):
