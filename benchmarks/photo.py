@@ -5,6 +5,7 @@ import re
 import time
 from collections.abc import Callable, Mapping
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 import torch
@@ -19,7 +20,7 @@ from imagemodels import photo, pretrained
 from imagemodels.colour import quantise
 from imagemodels.data import load_image, picture, picture_names
 from imagemodels.metrics import colour_psnr
-from imagemodels.resize import enlarge, shrink
+from imagemodels.resize import enlarge, resize, shrink
 
 SIDE = 192  # of the crops for validation
 
@@ -48,7 +49,9 @@ def transplanted(args: argparse.Namespace) -> None:
     a crop of a real photograph that shows an even surface, so its fine detail
     is noise. At most 192×192 pixels of that noise are scaled to 4 grey levels,
     and added to the centre of each validation picture: as it is, and upsampled
-    twice, which makes it as soft as a photograph at full size."""
+    twice, which makes it as soft as a photograph at full size. With --scenes,
+    it is also added to nine crops of each of those photographs, after they
+    have been reduced to half of their size."""
 
     def add(noise: Tensor, scene: Tensor) -> tuple[Tensor, Tensor]:
         x = _centre(scene, *noise.shape[1:])
@@ -59,10 +62,10 @@ def transplanted(args: argparse.Namespace) -> None:
         crop = load_image(path, colour=True)[:, :SIDE, :SIDE]
         noise = crop - torch.tensor(gaussian_filter(crop, (0, 10, 10)))
         kinds[path.stem] = partial(add, 4 / 255 * noise / noise.std())
-    _print_gains(kinds)
+    _print_gains(kinds, args.scenes)
 
 
-def processed(_: argparse.Namespace) -> None:
+def processed(args: argparse.Namespace) -> None:
     """The scenes of `transplanted`, photographed by simulated cameras that
     denoise and sharpen. The reference is a mean of many exposures."""
 
@@ -70,11 +73,13 @@ def processed(_: argparse.Namespace) -> None:
         return pair(_centre(scene, SIDE, SIDE), smooth)
 
     torch.manual_seed(0)
-    _print_gains({name: partial(expose, f) for name, f in FILTERS.items()})
+    kinds = {name: partial(expose, f) for name, f in FILTERS.items()}
+    _print_gains(kinds, args.scenes)
 
 
 def _print_gains(
     kinds: Mapping[str, Callable[..., tuple[Tensor, Tensor]]],
+    photographs: list[Path] | None,
 ) -> None:
     """Each kind of noise turns a scene into a noisy and a clean image."""
 
@@ -82,15 +87,32 @@ def _print_gains(
         return score(photo.denoise(y), x) - score(y, x)
 
     sharp = [picture(n, colour=True) for n in picture_names("validation")]
-    scenes = sharp, [enlarge(x, 2).clamp(0, 1) for x in sharp]
+    scenes = {
+        "sharp": sharp,
+        "soft": [enlarge(x, 2).clamp(0, 1) for x in sharp],
+    }
+    if photographs:
+        scenes["crops"] = [x for path in photographs for x in _crops(path)]
     rows = {
-        name: [np.mean([gain(*make(x)) for x in images]) for images in scenes]
+        name: [np.mean([gain(*make(x)) for x in s]) for s in scenes.values()]
         for name, make in kinds.items()
     }
     rows["mean"] = np.mean(list(rows.values()), axis=0)
-    print("| Noise | Gain if sharp, dB | Gain if soft, dB |\n|---|---|---|")
-    for name, (if_sharp, if_soft) in rows.items():
-        print(f"| {name} | {if_sharp:.2f} | {if_soft:.2f} |")
+    print("| Gain, dB |", " | ".join(scenes), "|")
+    print("|---" * (1 + len(scenes)) + "|")
+    for name, gains in rows.items():
+        print(f"| {name} |", " | ".join(f"{g:.2f}" for g in gains), "|")
+
+
+def _crops(path: Path) -> list[Tensor]:
+    """The crops whose centres divide each side into quarters."""
+    x = load_image(path, colour=True)
+    x = resize(x, x.shape[1] // 2, x.shape[2] // 2).clamp(0, 1)
+    tops, lefts = (
+        [max(side * k // 4 - SIDE // 2, 0) for k in (1, 2, 3)]
+        for side in x.shape[1:]
+    )
+    return [x[:, i : i + SIDE, j : j + SIDE] for i in tops for j in lefts]
 
 
 def _centre(x: Tensor, height: int, width: int) -> Tensor:
@@ -173,6 +195,10 @@ def main() -> None:
         command.set_defaults(run=run)
         if run not in (processed, blurs):
             command.add_argument("folder", type=files_in, help="of images")
+        if run in (transplanted, processed):
+            command.add_argument(
+                "--scenes", type=files_in, help="a folder of large photographs"
+            )
         if run is shaken:
             command.add_argument("kernels", help="an .npz file")
     args = parser.parse_args()

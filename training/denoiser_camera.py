@@ -1,26 +1,38 @@
 """Train the denoiser of camera noise: python -m training.denoiser_camera"""
 
+import argparse
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 from torch import Tensor
 
 from imagemodels.camera import photograph
 from imagemodels.pretrained import CameraDenoiser
-from training.common import further, loop, real_noise
+from training.common import further, loop, noise_samples, real_noise
 from training.common.corpus import validation_pictures
 from training.common.scores import mean_psnr
 
 PATCH = 160
 
 
+def options(parser: argparse.ArgumentParser) -> None:
+    further.options(parser)
+    parser.add_argument(
+        "--noise",
+        type=Path,
+        help="a folder of crops of real photographs that show even surfaces",
+    )
+
+
 def main() -> None:
     args = loop.options(
-        "denoiser-camera", 14_000, about=__doc__, batch=8, more=further.options
+        "denoiser-camera", 14_000, about=__doc__, batch=8, more=options
     )
+    samples = noise_samples.load(args.noise) if args.noise else None
     model, corpus = CameraDenoiser(), further.corpus(args)
 
-    examples = partial(real_noise.pairs, corpus, size=PATCH)
+    examples = partial(real_noise.pairs, corpus, size=PATCH, samples=samples)
     batches = loop.batches(examples, args.batch)
 
     def loss(_: np.random.Generator) -> Tensor:

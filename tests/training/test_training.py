@@ -125,7 +125,9 @@ def test_noisy_and_clean_patches_are_aligned_and_differ_by_varied_noise():
     assert levels.quantile(0.9) > 4 * levels.quantile(0.1)
     for axis in (2, 3):
         moved = (y.roll(2, axis) - x).std((1, 2, 3))
-        assert (moved > levels).all()
+        # A shift shows only where the edge is stronger than the noise.
+        shows = (x.roll(2, axis) - x).std((1, 2, 3)) > levels
+        assert shows.sum() > 30 and (moved > levels)[shows].all()
 
 
 def test_the_blocks_of_jpeg_lie_anywhere_in_a_patch(monkeypatch):

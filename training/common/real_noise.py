@@ -2,8 +2,8 @@
 
 A network that sees one simulator learns to recognise that simulator, and it
 takes other noise for detail. So the simulated noise is changed further, in
-the ways in which cameras and editing programs change it, and some noise has
-a random spectrum that imitates no camera.
+the ways in which cameras and editing programs change it. Some noise has a
+random spectrum that imitates no camera, and some comes from real photographs.
 """
 
 import math
@@ -13,7 +13,7 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from imagemodels.colour import from_ycbcr, to_ycbcr
-from training.common import degradations
+from training.common import degradations, noise_samples
 from training.common.chance import chance, log_uniform, uniform
 from training.common.corpus import Corpus
 from training.common.degradations import blur
@@ -21,11 +21,21 @@ from training.common.degradations import blur
 _GRID = 16  # JPEG's blocks and the Bayer mosaic repeat after so many pixels
 
 
-def pairs(corpus: Corpus, count: int, size: int) -> tuple[Tensor, Tensor]:
-    """Noisy and clean patches ``(count, 3, size, size)``."""
+def pairs(
+    corpus: Corpus, count: int, size: int, samples: Tensor | None = None
+) -> tuple[Tensor, Tensor]:
+    """Noisy and clean patches ``(count, 3, size, size)``. With ``samples`` of
+    real noise, a third of the patches get one of those."""
     x = scenes(corpus, count, size + _GRID)
+    if samples is None:
+        noise = varied_noise(x)
+    else:
+        real, simulated = x.tensor_split([count // 3])
+        noise = torch.cat([_sampled(samples, real), varied_noise(simulated)])
     # A few patches have no noise: the network must leave those alone.
-    y = x + chance(0.95, x) * varied_noise(x)
+    y = x + chance(0.95, x) * noise
+    order = torch.randperm(count)  # each batch must have every kind of noise
+    x, y = x[order], y[order]
     x, y = degradations.sometimes_grey(x, y, share=0.08)
     coarse = degradations.random_file(y[::4], share=1, lowest=60)
     y = degradations.random_file(y, share=0.65, lowest=88)
@@ -70,10 +80,21 @@ def _random_spectrum(x: Tensor) -> Tensor:
     spectrum, and whose strength depends on the brightness and the place."""
     colours = chance(0.85, x) * log_uniform(0.15, 1.2, x) * _grain(x, 2, 0.03)
     noise = from_ycbcr(torch.cat([_grain(x, 1, 0.08), colours], 1))
+    place = chance(0.3, x) * uniform(0, 0.4, x) * _grain(x, 1, 0.02)
+    return noise * _by_brightness(x) * place.exp()
+
+
+def _sampled(samples: Tensor, x: Tensor) -> Tensor:
+    noise = noise_samples.drawn_from(samples, x) * _by_brightness(x)
+    level = noise.std((1, 2, 3), keepdim=True)
+    return noise * log_uniform(0.005, 0.035, x) / level
+
+
+def _by_brightness(x: Tensor) -> Tensor:
+    """The strength of the noise, as a random function of the brightness."""
     brightness = x.mean(1, keepdim=True) - 0.5
     tone = uniform(-2, 1, x) * brightness - uniform(0, 3, x) * brightness**2
-    place = chance(0.3, x) * uniform(0, 0.4, x) * _grain(x, 1, 0.02)
-    return noise * (tone + place).exp()
+    return tone.exp()
 
 
 def _grain(x: Tensor, planes: int, lowest: float) -> Tensor:
