@@ -7,6 +7,7 @@ then the others, until an assertion fails or a recorded number moves. If
 files of the library are named, as in `linear`, only their mistakes are tried.
 """
 
+import argparse
 import os
 import shutil
 import sys
@@ -60,9 +61,15 @@ def objection(page: Page) -> str | None:
 
 
 def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("files", nargs="*", help="all by default")
+    known = {mistake.file for mistake in MISTAKES}
+    files = set(parser.parse_args().files or known)
+    if not files <= known:
+        parser.error(f"choose files from {', '.join(sorted(known))}")
     chapters, missed = choose_pages(Path.cwd(), ["chapters/"]), 0
     print("| Mistake | Caught by | Where | How |\n|---|---|---|---|")
-    chosen = [m for m in MISTAKES if m.file in (sys.argv[1:] or [m.file])]
+    chosen = [m for m in MISTAKES if m.file in files]
     for mistake in chosen:
         with tempfile.TemporaryDirectory() as folder:
             library = Path(folder, "imagemodels")

@@ -3,6 +3,7 @@
 Usage: python -m benchmarks.pages [PAGE ...]   (Linux and macOS)
 """
 
+import argparse
 import inspect
 import sys
 import time
@@ -48,11 +49,14 @@ def measure(page: Page) -> tuple[float, float, float]:
 
 
 def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("pages", nargs="*", help="all by default")
+    pages = choose_pages(Path.cwd(), parser.parse_args().pages)
     totals: Counter[str] = Counter()
     over = False
     print("| Page | Seconds | Slowest cell | Peak MB | In budget |")
     print("|---|---|---|---|---|")
-    for page in choose_pages(Path.cwd(), sys.argv[1:]):
+    for page in pages:
         if page != page.editions()[-1]:
             continue  # the budgets are for solved pages
         part = page.folder or "chapters"

@@ -1,9 +1,9 @@
 """How full the pages of the PDF are, and what LaTeX could not fit or find:
 python -m benchmarks.pdf [FILE]. Run `make pdf` first. It needs poppler."""
 
+import argparse
 import re
 import subprocess
-import sys
 from itertools import groupby
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -22,7 +22,9 @@ def largest_gap(picture: Path) -> float:
 
 
 def main() -> None:
-    pdf = Path(sys.argv[1] if sys.argv[1:] else "_build/latex/book.pdf")
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("pdf", nargs="?", default="_build/latex/book.pdf")
+    pdf = Path(parser.parse_args().pdf)
     with TemporaryDirectory() as folder:
         draw = ["pdftoppm", "-gray", "-r", str(DPI), str(pdf), f"{folder}/p"]
         subprocess.run(draw, check=True)

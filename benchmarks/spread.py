@@ -7,7 +7,7 @@ other seeds for PyTorch, and compared with its notebook. A failed assertion
 stops it.
 """
 
-import sys
+import argparse
 from pathlib import Path
 
 from booktools.notebooks import export
@@ -29,7 +29,9 @@ def reseeded(code: str, seed: int) -> str:
 
 
 def main() -> None:
-    for page in choose_pages(Path.cwd(), sys.argv[1:]):
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("pages", nargs="*", help="all by default")
+    for page in choose_pages(Path.cwd(), parser.parse_args().pages):
         recorded = export.code_cells(export.recorded(page))
         for name, variables, seed in VARIANTS:
             cells = export.runnable(page)
