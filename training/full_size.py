@@ -4,8 +4,13 @@
         plasma-workspace-wallpapers forensics-samples-files krank
     for package in *.deb; do dpkg -x "$package" unpacked; done
 
-These packages are from Debian 12. Also extract two of Debian's source archives
-into `unpacked`: exiv2 0.27.6 and budgie-backgrounds 3.0. Then run
+These packages are from Debian 12. Also extract two source archives into
+`unpacked`. Both are in https://deb.debian.org/debian/pool/main:
+
+    e/exiv2/exiv2_0.27.6.orig.tar.gz
+    b/budgie-backgrounds/budgie-backgrounds_3.0.orig.tar.xz
+
+Then run
 
     python -m training.full_size unpacked work/photographs work/noise
 
