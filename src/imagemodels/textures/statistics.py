@@ -85,10 +85,10 @@ def _responses(x: Tensor, bank: Any) -> Tensor:
     size, weight = bank.kernel_size[0], bank.weight.to(x).flatten(1)
     # A strip's patches hold size² times as many values as the strip.
     pieces = (
-        strips(padded, size - 1, 2**21 // size**2) if x.is_cpu else [padded]
+        strips(padded, size - 1, 2**19 // size**2) if x.is_cpu else [padded]
     )
     bias = bank.bias.to(x)[:, None]
-    parts = [(weight @ F.unfold(p, size) + bias).relu_() for p in pieces]
+    parts = [(weight @ F.unfold(p, size)).add_(bias).relu_() for p in pieces]
     maps = torch.cat(parts, -1) if len(parts) > 1 else parts[0]
     return maps.unflatten(-1, x.shape[-2:])
 
@@ -105,6 +105,28 @@ def gram(maps: Tensor) -> Tensor:
     """
     columns = maps.flatten(-2)
     return columns @ columns.mT / columns.shape[-1]
+
+
+class _Gram(torch.autograd.Function):
+    """:func:`gram`, differentiated with one product of matrices. Autograd
+    would compute two and add them, and each is as large as the maps."""
+
+    generate_vmap_rule = True
+
+    @staticmethod
+    def forward(maps: Tensor) -> Tensor:
+        return gram(maps)
+
+    @staticmethod
+    def setup_context(ctx: Any, inputs: tuple[Tensor], output: Tensor) -> None:
+        ctx.save_for_backward(*inputs)
+
+    @staticmethod
+    def backward(ctx: Any, slope: Tensor) -> Tensor:
+        (maps,) = ctx.saved_tensors
+        columns = maps.flatten(-2).to(slope)
+        mixing = (slope + slope.mT) / columns.shape[-1]
+        return (mixing @ columns).view(maps.shape)
 
 
 @checked("widen", u=UNIT_IMAGE)
@@ -128,8 +150,8 @@ def gram_loss(
     weights = [1 / G.square().sum() if relative else 1 for G in targets]
 
     def loss(layers: list[Tensor]) -> Tensor:
-        terms = zip(weights, layers, targets, strict=True)
-        errors = [w * (gram(maps) - G).square().sum() for w, maps, G in terms]
+        terms = zip(weights, map(_Gram.apply, layers), targets, strict=True)
+        errors = [w * (G - target).square().sum() for w, G, target in terms]
         return torch.stack(errors).sum()
 
     return loss
