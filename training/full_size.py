@@ -12,10 +12,11 @@ These packages are from Debian 12. Also extract two source archives into
 
 Then run
 
-    python -m training.full_size unpacked work/photographs work/noise
+    python -m training.full_size unpacked work/scenes work/noise
 
 The recipe of `denoiser-camera` takes the two folders as `--photographs` and
-`--noise`. The file `full_size.toml` lists the photographs.
+`--noise`. Files that are already in the folders stay there. The file
+`full_size.toml` lists the photographs.
 """
 
 import argparse

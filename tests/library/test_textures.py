@@ -98,7 +98,8 @@ def test_the_derivatives_of_the_gram_loss_match_finite_differences(shape):
         return of_layers([maps.mT])  # maps need not be contiguous
 
     maps = torch.rand_like(target, requires_grad=True)
-    assert torch.autograd.gradcheck(loss, maps)
+    assert torch.autograd.gradcheck(loss, maps, check_forward_ad=True)
+    assert torch.autograd.gradcheck(lambda m: loss(m + 1j * m.flip(-1)), maps)
     assert torch.autograd.gradgradcheck(loss, maps)
     (slope,) = torch.autograd.grad(loss(maps), maps)
     torch.testing.assert_close(torch.func.grad(loss)(maps), slope)

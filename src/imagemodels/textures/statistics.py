@@ -120,13 +120,20 @@ class _Gram(torch.autograd.Function):
     @staticmethod
     def setup_context(ctx: Any, inputs: tuple[Tensor], output: Tensor) -> None:
         ctx.save_for_backward(*inputs)
+        ctx.save_for_forward(*inputs)
 
     @staticmethod
     def backward(ctx: Any, slope: Tensor) -> Tensor:
         (maps,) = ctx.saved_tensors
         columns = maps.flatten(-2).to(slope)
         mixing = (slope + slope.mT) / columns.shape[-1]
-        return (mixing @ columns).view(maps.shape)
+        return (mixing @ columns.conj()).view(maps.shape)
+
+    @staticmethod
+    def jvp(ctx: Any, change: Tensor) -> Tensor:
+        columns = ctx.saved_tensors[0].flatten(-2)
+        product = change.flatten(-2) @ columns.mT / columns.shape[-1]
+        return product + product.mT
 
 
 @checked("widen", u=UNIT_IMAGE)
