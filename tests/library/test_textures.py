@@ -108,6 +108,13 @@ def test_the_derivatives_of_the_gram_loss_match_finite_differences(shape):
     assert_allclose(half.grad, slope, atol=1e-3)
 
 
+def test_the_forward_derivative_does_not_overflow_in_half_precision():
+    loss = textures.gram_loss(torch.zeros(4, 4), lambda u: [u[None]])
+    maps = torch.ones(1, 300, 300, dtype=torch.float16)
+    _, slope = torch.func.jvp(lambda m: loss([m]), (maps,), (maps,))
+    assert_allclose(slope, 4)  # the derivative of t⁴ at 1
+
+
 @pytest.mark.parametrize("colour", [False, True])
 def test_synthesis_matches_the_statistics(colour):
     u = picture("wine", colour)[..., 200:224, 200:224]

@@ -131,7 +131,8 @@ class _Gram(torch.autograd.Function):
 
     @staticmethod
     def jvp(ctx: Any, change: Tensor) -> Tensor:
-        columns = ctx.saved_tensors[0].flatten(-2)
+        change = change.to(torch.promote_types(change.dtype, torch.float32))
+        columns = ctx.saved_tensors[0].flatten(-2).to(change)
         product = change.flatten(-2) @ columns.mT / columns.shape[-1]
         return product + product.mT
 
