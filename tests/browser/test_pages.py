@@ -31,6 +31,8 @@ PROSE = """() => {
 # axe would walk through the many thousands of elements inside the formulas.
 AXE_RUN = """async () => {
   document.querySelectorAll('mjx-container').forEach(m => m.textContent = 'x');
+  // Text that is still fading in has less than its final contrast.
+  await Promise.allSettled(document.getAnimations().map(a => a.finished));
   const found = await axe.run('article', {resultTypes: ['violations']});
   return found.violations
     .filter(v => ['serious', 'critical'].includes(v.impact))
