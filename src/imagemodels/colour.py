@@ -20,6 +20,17 @@ _YCBCR = torch.tensor(
 )
 _RGB = _YCBCR.inverse()
 
+# Luminance and two chrominances. The rows are orthogonal, of norm 1/√3,
+# so white noise stays white, with its level divided by √3.
+OPPONENT = torch.tensor(
+    [
+        (1 / 3, 1 / 3, 1 / 3),
+        (1 / 6**0.5, 0, -1 / 6**0.5),
+        (1 / 18**0.5, -2 / 18**0.5, 1 / 18**0.5),
+    ],
+    dtype=torch.float64,
+)
+
 
 def _with_three_channels(rule: Rule) -> Rule:
     def check(value: Any, name: str, arguments: Mapping[str, Any]) -> Tensor:

@@ -6,6 +6,7 @@ from torch import Tensor
 
 from imagemodels.borders import mirror_to_multiple
 from imagemodels.colour import UNIT_COLOUR, from_ycbcr, quantise, to_ycbcr
+from imagemodels.dct import dct_basis
 from imagemodels.inputs import checked
 
 # The quantisation steps at quality 50, in grey levels, for each frequency
@@ -63,9 +64,7 @@ def _steps(table: tuple[tuple[int, ...], ...], quality: Tensor) -> Tensor:
 
 def _compress(planes: Tensor, steps: Tensor) -> Tensor:
     """Round the discrete cosine transform of each 8×8 block."""
-    n = torch.arange(8, device=planes.device, dtype=planes.dtype)
-    basis = torch.cos(torch.pi * n[:, None] * (n + 0.5) / 8)
-    basis = F.normalize(basis, dim=1)
+    basis = dct_basis(planes)
     blocks = planes.unfold(2, 8, 8).unfold(3, 8, 8)
     coefficients = torch.einsum("ui,...ij,vj->...uv", basis, blocks, basis)
     rounded = (coefficients / steps).round() * steps

@@ -18,6 +18,8 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from imagemodels import pretrained
+from imagemodels.colour import OPPONENT, mix_channels
+from imagemodels.dct import empirical_wiener
 from imagemodels.holes import around_holes, smooth_fill
 from imagemodels.inputs import as_image, as_mask, check_finite
 from imagemodels.noise_level import estimate_sigma
@@ -39,9 +41,10 @@ def denoise(y: Tensor) -> Tensor:
     The network is applied four times, because it makes different errors each
     time: to the photograph, to two shifted mirror images, and to a copy of
     half the size, in which coarse noise looks finer and is easier to
-    recognise. If the photograph has white noise of more than 20 grey levels,
-    a network for white noise is applied first. The function then takes
-    several times as long.
+    recognise. :func:`~imagemodels.dct.empirical_wiener` then refines the
+    combined result. If the photograph has white noise of more than 20 grey
+    levels, a network for white noise is applied first. The function then
+    takes several times as long.
 
     Args:
         y: The photograph, best at its full size and as the camera saved it.
@@ -54,7 +57,9 @@ def denoise(y: Tensor) -> Tensor:
     size = y.shape[-2:]
     half = [math.ceil(side / 2) for side in size]
     coarse_error = resize(x, *half) - D(resize(noisy, *half))
-    return _result(x.sub_(resize(coarse_error, *size), alpha=1 / 3), y)
+    x.sub_(resize(coarse_error, *size), alpha=1 / 3)
+    x = torch.cat([noisy, x])
+    return _result(tiled(_refined, x, margin=8, tile=192), y)
 
 
 @torch.no_grad()
@@ -169,6 +174,17 @@ def _mean_of_views(D: Callable[[Tensor], Tensor], y: Tensor) -> Tensor:
         return D(shifted)[..., shift:, shift:].mT
 
     return (D(y) + mirrored(y, 3) + mirrored(y.flip(2, 3), 5).flip(2, 3)) / 3
+
+
+def _refined(pair: Tensor) -> Tensor:
+    """Filter a noisy image with the help of its denoised version, and mix
+    the two results. The filter has a share of 1/3 in the luminance, and of
+    2/3 in the chrominances."""
+    matrix = OPPONENT if pair.shape[1] == 3 else torch.eye(1)
+    noisy, x = mix_channels(matrix, pair)
+    for c in range(len(x)):  # One plane fits the processor's cache.
+        x[c].lerp_(empirical_wiener(noisy[c], x[c]), 2 / 3 if c else 1 / 3)
+    return mix_channels(matrix.inverse(), x[None])
 
 
 def _white_level(y: Tensor) -> float:

@@ -12,24 +12,13 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from imagemodels.borders import mirror_to_multiple
-from imagemodels.colour import mix_channels
+from imagemodels.colour import OPPONENT, mix_channels
 from imagemodels.inputs import IMAGE, checked, runs_to_255
 from imagemodels.networks import SubPixelNet, UNet
 from imagemodels.resize import enlarge, resize
 from imagemodels.tiling import tiled
 
 MAX_SIGMA = 2.0
-
-# Luminance and two chrominances. The rows are orthogonal, of norm 1/√3,
-# so white noise stays white, with its level divided by √3.
-_OPPONENT = torch.tensor(
-    [
-        (1 / 3, 1 / 3, 1 / 3),
-        (1 / 6**0.5, 0, -1 / 6**0.5),
-        (1 / 18**0.5, -2 / 18**0.5, 1 / 18**0.5),
-    ],
-    dtype=torch.float64,
-)
 
 
 class Denoiser(nn.Module):
@@ -67,9 +56,9 @@ class Denoiser(nn.Module):
     def _planes(self, y: Tensor, sigma: Tensor) -> Tensor:
         if y.shape[1] == 1:
             return self.grey(y, sigma)
-        planes = (mix_channels(_OPPONENT, y - 0.5) + 0.5).split(1, dim=1)
+        planes = (mix_channels(OPPONENT, y - 0.5) + 0.5).split(1, dim=1)
         clean = torch.cat([self.grey(p, sigma / 3**0.5) for p in planes], 1)
-        return mix_channels(3 * _OPPONENT.T, clean - 0.5) + 0.5
+        return mix_channels(3 * OPPONENT.T, clean - 0.5) + 0.5
 
 
 class ColourDenoiser(nn.Module):

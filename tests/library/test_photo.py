@@ -77,6 +77,13 @@ def test_noise_of_another_kind_is_reduced_too(width, left):
     assert score(photo.denoise(y), RGB) > score(once, RGB)
 
 
+def test_the_wiener_filter_improves_on_the_network(monkeypatch):
+    y = quantise(RGB + grain(0.5, 0.02))
+    refined = photo.denoise(y)
+    monkeypatch.setattr(photo, "empirical_wiener", lambda _, x: x)
+    assert score(refined, RGB) > score(photo.denoise(y), RGB) + 0.1
+
+
 @pytest.mark.parametrize("channels", [1, 3])
 def test_extreme_noise_leaves_no_grid(channels):
     torch.manual_seed(0)
