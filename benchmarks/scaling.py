@@ -5,8 +5,9 @@ ten times as many: 810×810, and 808×808, whose side has the prime factor
 101. With --large it runs instead on a 12-megapixel colour image, in a
 process of its own, and the table gives that process's peak memory (Linux
 and macOS). Times are processor times. Each function has its default number
-of steps, but `synthesise` and `transfer_style` take only one, and the rows
-with real borders take 20.
+of steps, but `synthesise`, `transfer_style` and the rows with real borders
+take 20. With far fewer, the first line search of L-BFGS would decide the
+time, and its length differs from one image to another.
 """
 
 import argparse
@@ -45,10 +46,11 @@ class Problem:
     """The inputs at one size. Each is made when a function first asks."""
 
     def __init__(self, height: int, width: int, colour: bool = False) -> None:
+        torch.manual_seed(0)
+        self.filters = textures.RandomFilters(channels=3 if colour else 1)
         self.x = resize(picture("mountains", colour), height, width)
         self.y = torch.randn_like(self.x).mul_(SIGMA).add_(self.x)
         self.exemplar = self.x[..., :64, :64]
-        self.filters = textures.RandomFilters(channels=3 if colour else 1)
 
     @cached_property
     def sixteens(self) -> Tensor:
@@ -98,8 +100,8 @@ ROWS: dict[str, Callable[[Problem], Any]] = {
     "nearest_patches": lambda p: textures.nearest_patches(p.y, p.exemplar),
     "RandomFilters": lambda p: p.filters(p.x),
     "gram_loss": lambda p: textures.gram_loss(p.x, p.filters),
-    "synthesise": lambda p: textures.synthesise(p.x, p.filters, 1, steps=1),
-    "transfer_style": lambda p: transfer_style(p.x, p.y, p.filters, steps=1),
+    "synthesise": lambda p: textures.synthesise(p.x, p.filters, 1, steps=20),
+    "transfer_style": lambda p: transfer_style(p.x, p.y, p.filters, steps=20),
 }
 
 

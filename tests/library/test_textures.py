@@ -80,15 +80,6 @@ def test_random_filters_are_circular_convolutions():
         textures.RandomFilters([4])
 
 
-def test_strips_do_not_change_the_responses_or_their_gradient():
-    features = textures.RandomFilters([11], 2).double()
-    x = torch.rand(1, 150, 100, dtype=torch.float64, requires_grad=True)
-    ours, wanted = features(x)[0], features.banks[0](x).relu()
-    torch.testing.assert_close(ours, wanted)
-    slopes = [torch.autograd.grad(m.square().sum(), x) for m in (ours, wanted)]
-    torch.testing.assert_close(*slopes)
-
-
 @pytest.mark.parametrize("shape", [(3, 4, 5), (2, 3, 4, 2)])
 def test_the_derivatives_of_the_gram_loss_match_finite_differences(shape):
     target = torch.rand(shape, dtype=torch.float64)

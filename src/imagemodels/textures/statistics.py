@@ -11,6 +11,8 @@ from imagemodels.inputs import ARRAY, FINITE, PLANES, UNIT_IMAGE, checked
 from imagemodels.progress import steps_of
 from imagemodels.strips import strips
 from imagemodels.textures.fourier import spectrum_projection
+from imagemodels.textures.memory import empty, joined, reusing_memory
+from imagemodels.textures.responses import responses
 
 # From an image, or a batch, to maps of shape (..., channels, H, W).
 Features = Callable[[Tensor], list[Tensor]]
@@ -74,23 +76,8 @@ class RandomFilters(nn.Module):
             )
         for scale in range(self.scales):
             x = F.avg_pool2d(x, 2) if scale else x
-            maps += [_responses(x, bank) for bank in self.banks]
+            maps += [responses(x, bank) for bank in self.banks]
         return maps
-
-
-def _responses(x: Tensor, bank: Any) -> Tensor:
-    """``relu(bank(x))`` as a product of matrices, which for so few input
-    channels is much the faster to differentiate."""
-    padded = F.pad(x, 2 * bank.padding, "circular")
-    size, weight = bank.kernel_size[0], bank.weight.to(x).flatten(1)
-    # A strip's patches hold size² times as many values as the strip.
-    pieces = (
-        strips(padded, size - 1, 2**19 // size**2) if x.is_cpu else [padded]
-    )
-    bias = bank.bias.to(x)[:, None]
-    parts = [(weight @ F.unfold(p, size)).add_(bias).relu_() for p in pieces]
-    maps = torch.cat(parts, -1) if len(parts) > 1 else parts[0]
-    return maps.unflatten(-1, x.shape[-2:])
 
 
 @checked("widen", maps=ARRAY)
@@ -125,9 +112,12 @@ class _Gram(torch.autograd.Function):
     @staticmethod
     def backward(ctx: Any, slope: Tensor) -> Tensor:
         (maps,) = ctx.saved_tensors
-        columns = maps.flatten(-2).to(slope)
-        mixing = (slope + slope.mT) / columns.shape[-1]
-        return (mixing @ columns.conj()).view(maps.shape)
+        mixing = (slope + slope.mT) / maps.shape[-2:].numel()
+        parts = (
+            (mixing @ part.flatten(-2).to(slope).conj()).view(part.shape)
+            for part in (strips(maps, 0, 2**18) if maps.is_cpu else [maps])
+        )
+        return joined(parts, maps.shape[-2])
 
     @staticmethod
     def jvp(ctx: Any, change: Tensor) -> Tensor:
@@ -270,14 +260,20 @@ def transfer_style(
     """
     statistics = gram_loss(style, features, relative=True)
     wanted = features(content)[layer].detach()
-    energy = wanted.square().sum()
+    energy = _energy(wanted)
 
     def loss(x: Tensor) -> Tensor:
         layers = features(x)
-        change = F.mse_loss(layers[layer], wanted, reduction="sum") / energy
-        return statistics(layers) + weight * change
+        change = empty(wanted, wanted.shape).copy_(layers[layer]).sub_(wanted)
+        return statistics(layers) + weight * _energy(change) / energy
 
     return descend(loss, content, steps)
+
+
+def _energy(maps: Tensor) -> Tensor:
+    """The sum of the mean squares of the channels, which are 1×1 Gram
+    matrices. This form needs no temporary copy of the maps."""
+    return _Gram.apply(maps.unsqueeze(-3)).sum()
 
 
 @checked(start=FINITE)
@@ -315,5 +311,6 @@ def descend(
         value.backward()
         return value.detach()
 
-    optimiser.step(closure)
+    with reusing_memory():
+        optimiser.step(closure)
     return x.detach()
