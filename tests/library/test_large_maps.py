@@ -1,8 +1,11 @@
 """Feature maps that are computed in strips, against PyTorch's own layers."""
 
+import weakref
+
 import pytest
 import torch
-from torch.func import functional_call, grad, jacrev, jvp, vmap
+from torch.autograd.functional import jacobian
+from torch.func import functional_call, grad, jacrev, jvp, vjp, vmap
 from torch.testing import assert_close
 
 from imagemodels import textures
@@ -47,6 +50,22 @@ def test_strips_change_neither_the_responses_nor_a_derivative(shape, mode):
     assert_close(
         mode(lambda x: (weights * features(x)[0].sin()).sum(), x),
         mode(lambda x: (weights * bank(x).relu().sin()).sum(), x),
+    )
+
+
+def test_batches_of_derivatives_work_in_strips():
+    features = textures.RandomFilters([11], 2).double()
+    x = torch.rand(2, 1, 150, 100, dtype=torch.float64)
+    slope = torch.randn(2, 150, 100, dtype=torch.float64)
+
+    def batches(f):
+        return vmap(lambda z: vjp(f, z)[1](slope))(x), jacobian(
+            lambda z: f(z).mean((1, 2)), x[0], vectorize=True
+        )
+
+    (bank,) = features.banks
+    assert_close(
+        batches(lambda z: features(z)[0]), batches(lambda z: bank(z).relu())
     )
 
 
@@ -106,6 +125,26 @@ def test_memory_is_reused_only_after_its_last_view_has_died():
         assert view.tolist() == [1] * 4
         del view
         assert make().data_ptr() == address != second.data_ptr()
+
+
+def test_spare_memory_is_released_when_it_is_of_no_use(monkeypatch):
+    arrays, new_bytes = [], memory._bytes
+
+    def recorded(size):
+        arrays.append(weakref.ref(raw := new_bytes(size)))
+        return raw
+
+    def alive():
+        return sum(array() is not None for array in arrays)
+
+    monkeypatch.setattr(memory, "_bytes", recorded)
+    with memory.reusing_memory():
+        for size in range(10, 20):
+            memory.empty(torch.zeros(1), (size,))
+        assert alive() == 1
+        kept = [memory.empty(torch.zeros(1), (5,)) for _ in range(4)]
+    del kept[1:]
+    assert alive() == 1
 
 
 def test_synthesis_gives_the_same_texture_in_either_memory(monkeypatch):

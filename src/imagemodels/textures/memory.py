@@ -7,7 +7,6 @@ which Linux gives out in larger pages, and which an optimiser can reuse.
 
 import math
 import weakref
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -17,20 +16,17 @@ import torch
 from torch import Tensor
 
 _LARGE = 2**22  # bytes
-_spare: ContextVar[defaultdict[int, list[np.ndarray]]] = ContextVar("spare")
+_spare: ContextVar[list[np.ndarray]] = ContextVar("spare")
 
 
 @contextmanager
 def reusing_memory() -> Iterator[None]:
     """Inside this block, :func:`empty` reuses the memory of dead tensors."""
-    spare: defaultdict[int, list[np.ndarray]] = defaultdict(list)
-    token = _spare.set(spare)
+    token = _spare.set([])
     try:
         yield
     finally:
         _spare.reset(token)
-        for arrays in spare.values():
-            arrays.clear()
 
 
 def empty(like: Tensor, shape: Sequence[int]) -> Tensor:
@@ -38,13 +34,23 @@ def empty(like: Tensor, shape: Sequence[int]) -> Tensor:
     size = math.prod(shape) * like.itemsize
     if size < _LARGE or not like.is_cpu or _is_transformed(like):
         return like.new_empty(shape)
-    spare = _spare.get(defaultdict(list))[size]
-    raw = spare.pop() if spare else np.empty(size + 64, np.uint8)
+    raw = _bytes(size + 64)
     # With PyTorch's usual alignment, every run rounds in the same way.
     aligned = raw[-raw.ctypes.data % 64 :][:size]
     # This view lives as long as any tensor uses its memory.
-    weakref.finalize(aligned, spare.append, raw)
+    weakref.finalize(aligned, lambda: _spare.get([]).append(raw))
     return torch.from_numpy(aligned).view(like.dtype).view(shape).detach()
+
+
+def _bytes(size: int) -> np.ndarray:
+    """A spare array. If none fits, all are released, so that reuse never
+    raises the peak of the memory that the maps need."""
+    spare = _spare.get([])
+    for i, raw in enumerate(spare):
+        if raw.size == size:
+            return spare.pop(i)
+    spare.clear()
+    return np.empty(size, np.uint8)
 
 
 def joined(parts: Iterable[Tensor], height: int) -> Tensor:

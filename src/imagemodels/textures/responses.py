@@ -22,7 +22,7 @@ def responses(x: Tensor, bank: Any) -> Tensor:
 
 
 def _rectified(padded: Tensor, weight: Tensor, bias: Tensor) -> Tensor:
-    size = weight.shape[-1]
+    size = int(weight.shape[-1])
     maps = (weight.flatten(1) @ F.unfold(padded, size)).add_(bias[:, None])
     return maps.relu_().unflatten(-1, (-1, padded.shape[-1] - size + 1))
 
@@ -60,12 +60,15 @@ class _InStrips(torch.autograd.Function):
     def backward(ctx: Any, slope: Tensor) -> tuple[Tensor, None, None]:
         padded, weight, maps = ctx.saved_tensors
         size, adjoint = weight.shape[-1], weight.flatten(1).T.to(slope)
-        total, top = slope.new_zeros(padded.shape), 0
+        top = 0
         for strip in _cut(padded, weight):
             height, width = strip.shape[-2:]
             rows = slice(top, top + height - size + 1)
             active = _where_active(slope[..., rows, :], maps[..., rows, :])
-            part = F.fold(adjoint @ active.flatten(-2), (height, width), size)
+            patches = adjoint @ active.reshape(*active.shape[:-2], -1)
+            part = F.fold(patches, (height, width), size)
+            if top == 0:
+                total = part.new_zeros(padded.shape)
             total[..., top : top + height, :].add_(part)
             top = rows.stop
         return total, None, None
