@@ -26,9 +26,12 @@ def empirical_wiener(y: Tensor, estimate: Tensor, weight: float = 2) -> Tensor:
     In each block, a DCT coefficient of ``y`` is multiplied by
     ``X² / (X² + weight · N)``. Here ``X`` is the same coefficient of the
     estimate. The noise power ``N`` is the mean square of that coefficient of
-    ``y - estimate``, over all the blocks of the plane. Each block keeps the
-    mean of the estimate. A block starts at every second row and column, so
-    each pixel of the result is the mean of 16 values.
+    ``y - estimate``, over all the blocks of the plane. Where the 13×13 nearest
+    blocks hold more noise than the average block, ``N`` is raised in
+    proportion, because a clipped area without noise lowers that average.
+
+    Each block keeps the mean of the estimate. A block starts at every second
+    row and column, so each pixel of the result is the mean of 16 values.
 
     Args:
         y: Noisy images ``(..., H, W)``. Each plane is filtered separately.
@@ -56,9 +59,14 @@ def empirical_wiener(y: Tensor, estimate: Tensor, weight: float = 2) -> Tensor:
         return F.conv2d(groups.to(memory_format=torch.channels_last), filters)
 
     X, R = transform(estimate.to(removed)), transform(removed)
-    signal, noise = X.square(), R.square().mean((2, 3), keepdim=True)
+    signal, power = X.square(), R.square()
     tiny = torch.finfo(X.dtype).tiny  # for a plane with no signal or noise
-    gain = signal / (signal + (weight * noise + tiny))
+    noise = weight * power.mean((2, 3), keepdim=True) + tiny
+    local = total = power.mean(1, keepdim=True)
+    for window, pad in ((13, 1), (6, 0)), ((1, 13), (0, 6)):
+        local = F.avg_pool2d(local, window, 1, pad, count_include_pad=False)
+    excess = local / (total.mean((2, 3), keepdim=True) + tiny)
+    gain = signal / torch.addcmul(signal, noise, excess.clamp(min=1))
     change = torch.lerp(-X, R, gain)  # gain · (X + R) - X
     change[:, 0] = 0
     change = F.pixel_shuffle(F.conv_transpose2d(change, filters), 2) / 16

@@ -181,10 +181,11 @@ def _refined(pair: Tensor) -> Tensor:
     the two results. The filter has a share of 1/3 in the luminance, and of
     2/3 in the chrominances."""
     matrix = OPPONENT if pair.shape[1] == 3 else torch.eye(1)
-    noisy, x = mix_channels(matrix, pair)
-    for c in range(len(x)):  # One plane fits the processor's cache.
-        x[c].lerp_(empirical_wiener(noisy[c], x[c]), 2 / 3 if c else 1 / 3)
-    return mix_channels(matrix.inverse(), x[None])
+    shares = torch.tensor([1 / 3, 2 / 3, 2 / 3])[: len(matrix)]
+    planes = zip(*mix_channels(matrix, pair), strict=True)
+    # One plane at a time fits the processor's cache.
+    change = torch.stack([empirical_wiener(y, x) - x for y, x in planes])
+    return pair[1:] + mix_channels(matrix.inverse() * shares, change)
 
 
 def _white_level(y: Tensor) -> float:

@@ -5,6 +5,7 @@ from itertools import product
 import numpy as np
 import pytest
 import torch
+import torch.nn.functional as F
 from numpy.testing import assert_allclose
 from scipy import fft, ndimage
 
@@ -22,7 +23,13 @@ def block_by_block(y, estimate, weight):
         np.array([fft.dctn(a[block], norm="ortho") for block in blocks])
         for a in (y, estimate)
     )
-    filtered = Y * X**2 / (X**2 + weight * np.mean((Y - X) ** 2, 0) + 1e-300)
+    power = (Y - X) ** 2
+    total = power.sum((1, 2)).reshape(-1, (width + 7) // 2)
+    local = ndimage.generic_filter(
+        total, np.nanmean, 13, mode="constant", cval=np.nan
+    )
+    excess = np.maximum(local / total.mean(), 1).reshape(-1, 1, 1)
+    filtered = Y * X**2 / (X**2 + weight * power.mean(0) * excess + 1e-300)
     filtered[:, 0, 0] = X[:, 0, 0]
     total, count = np.zeros_like(y), np.zeros_like(y)
     for block, coefficients in zip(blocks, filtered, strict=True):
@@ -34,7 +41,7 @@ def block_by_block(y, estimate, weight):
 
 @pytest.mark.parametrize("weight", [0.5, 2])
 @pytest.mark.parametrize(
-    "shape", [(16, 24), (13, 10), (9, 21), (1, 1), (2, 7)]
+    "shape", [(16, 24), (13, 10), (9, 61), (1, 1), (2, 7)]
 )
 def test_each_plane_is_filtered_as_the_formula_says(shape, weight):
     random = np.random.default_rng(0)
@@ -61,6 +68,17 @@ def test_a_blurred_estimate_becomes_better():
     y = x + 0.05 * torch.randn_like(x)
     blurred = torch.tensor(ndimage.gaussian_filter(y, 0.7))
     assert psnr(empirical_wiener(y, blurred), x) > psnr(blurred, x) + 0.5
+
+
+def test_a_clipped_area_does_not_bring_back_the_noise_beside_it():
+    torch.manual_seed(0)
+    x = picture("coins")[:48, :48]
+    y = x + 0.05 * torch.randn_like(x)
+    blurred = torch.tensor(ndimage.gaussian_filter(y, 0.7))
+    on_white = (F.pad(z, (0, 144, 0, 144), value=1) for z in (y, blurred))
+    beside = empirical_wiener(*on_white)[:40, :40]
+    alone = empirical_wiener(y, blurred)[:40, :40]
+    assert psnr(beside, x[:40, :40]) > psnr(alone, x[:40, :40]) - 0.2
 
 
 def test_wrong_arguments_are_refused():
