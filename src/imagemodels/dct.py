@@ -28,7 +28,8 @@ def empirical_wiener(y: Tensor, estimate: Tensor, weight: float = 2) -> Tensor:
     estimate. The noise power ``N`` is the mean square of that coefficient of
     ``y - estimate``, over all the blocks of the plane. Where the 13×13 nearest
     blocks hold more noise than the average block, ``N`` is raised in
-    proportion, because a clipped area without noise lowers that average.
+    proportion. Otherwise a clipped area, which has no noise, would make ``N``
+    too small beside it.
 
     Each block keeps the mean of the estimate. A block starts at every second
     row and column, so each pixel of the result is the mean of 16 values.

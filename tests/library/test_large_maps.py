@@ -69,6 +69,17 @@ def test_batches_of_derivatives_work_in_strips():
     )
 
 
+@pytest.mark.filterwarnings("ignore")  # PyTorch's, about tracing
+def test_traced_filters_can_be_saved(tmp_path):
+    features, (x, other) = (
+        textures.RandomFilters([11], 2),
+        torch.rand(2, 150, 100),
+    )
+    torch.jit.trace(features, x, strict=False).save(tmp_path / "filters.pt")
+    loaded = torch.jit.load(tmp_path / "filters.pt")
+    assert_close(loaded(other), features(other))
+
+
 def test_the_filters_can_be_differentiated_too():
     features = textures.RandomFilters([11], 2).double()
     x = torch.rand(1, 150, 100, dtype=torch.float64)

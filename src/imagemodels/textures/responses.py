@@ -16,7 +16,8 @@ def responses(x: Tensor, bank: Any) -> Tensor:
     padded = F.pad(x, 2 * bank.padding, "circular")
     weight, bias = bank.weight.to(x), bank.bias.to(x)
     is_trained = weight.requires_grad or bias.requires_grad
-    if is_trained or not x.is_cpu or len(_cut(padded, weight)) == 1:
+    is_whole = not x.is_cpu or len(_cut(padded, weight)) == 1
+    if is_trained or is_whole or torch.jit.is_tracing():
         return _rectified(padded, weight, bias)
     return _InStrips.apply(padded, weight, bias)
 
