@@ -6,7 +6,12 @@ from torch import Tensor
 from imagemodels.conjugate_gradients import conjugate_gradients
 from imagemodels.differences import divergence, gradient
 from imagemodels.inputs import ARRAY, IMAGE, OBSERVATION, checked, in_units_of
-from imagemodels.operators import Operator, fourier_filter, laplacian_symbol
+from imagemodels.operators import (
+    Operator,
+    fourier_filter,
+    laplacian_symbol,
+    normal_map,
+)
 from imagemodels.progress import steps_of
 
 
@@ -66,8 +71,10 @@ def tikhonov_restore(
     if weight < 0:
         raise ValueError("the weight must not be negative")
 
+    data_term = normal_map(A)
+
     def normal_matrix(x: Tensor) -> Tensor:
-        return divergence(gradient(x)).mul_(-weight).add_(A.adjoint(A(x)))
+        return divergence(gradient(x)).mul_(-weight).add_(data_term(x))
 
     counter = steps_of("Tikhonov", steps)
     return conjugate_gradients(normal_matrix, A.adjoint(y), counter)

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable
+from functools import partial
 
 import torch
 import torch.nn.functional as F
@@ -38,6 +39,8 @@ __all__ = [
     "CroppedBlur",
     "Downsample",
     "Mask",
+    "data_step_for",
+    "normal_map",
     "fourier_filter",
     "frequencies",
     "gaussian_kernel",
@@ -152,11 +155,14 @@ class Blur(Operator):
 
     @checked(z=PLANES, y=PLANES)
     def data_step(self, z: Tensor, y: Tensor, rho: float) -> Tensor:
+        return self._data_step(z, rfft2(y), rho)
+
+    def _data_step(self, z: Tensor, y_hat: Tensor, rho: float) -> Tensor:
         k = self._half(z)
         gain = self._filters.get(
             "gain", self.transfer, z, lambda: k.conj() / (_power(k) + rho), rho
         )
-        residual = torch.addcmul(rfft2(y), k, rfft2(z), value=-1)
+        residual = torch.addcmul(y_hat, k, rfft2(z), value=-1)
         return irfft2(residual.mul_(gain), z.shape[-2:]).add_(z)
 
 
@@ -347,3 +353,38 @@ class Mask(Operator):
     def data_step(self, z: Tensor, y: Tensor, rho: float) -> Tensor:
         m = self._weights(z)
         return z + (self(y) - m * m * z) / (m * m + rho)
+
+
+@checked(y=PLANES)
+def data_step_for(
+    A: Operator, y: Tensor, rho: float
+) -> Callable[[Tensor], Tensor]:
+    """The map from ``z`` to ``A.data_step(z, y, rho)``, for use in a loop.
+
+    For a periodic blur, it transforms ``y`` only once.
+
+    Args:
+        A: The forward operator, such as a blur or a mask.
+        y: The observation ``(..., H, W)``.
+        rho: The positive weight of the data step, such as 0.1.
+    """
+    if type(A) is Blur:  # A subclass may have another data step.
+        return partial(A._data_step, y_hat=rfft2(y), rho=rho)
+    return lambda z: A.data_step(z, y, rho)
+
+
+def normal_map(A: Operator) -> Callable[[Tensor], Tensor]:
+    """The map from ``x`` to ``Aᵀ A x``. A periodic blur needs only one filter.
+
+    Args:
+        A: The forward operator, such as a blur or a mask.
+    """
+    if type(A) is not Blur:  # A subclass may be more than a filter.
+        return lambda x: A.adjoint(A(x))
+
+    def filtered(x: Tensor) -> Tensor:
+        k = A._half(x)
+        power = A._filters.get("power", A.transfer, x, lambda: k * k.conj())
+        return filter_by_half(x, power)
+
+    return filtered

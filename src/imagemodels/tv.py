@@ -9,7 +9,7 @@ from imagemodels.differences import (
     magnitude,
 )
 from imagemodels.inputs import IMAGE, OBSERVATION, checked, in_units_of
-from imagemodels.operators import Operator
+from imagemodels.operators import Operator, data_step_for
 from imagemodels.progress import steps_of
 
 __all__ = [
@@ -104,10 +104,11 @@ def tv_restore(
         raise ValueError("the weight must be positive")
     tau = 0.02 / weight  # any value converges; this suits [0, 1]
     eta = 1 / (8 * tau)
+    data_step = data_step_for(A, y, 1 / tau)  # z -> A.data_step(z, y, 1 / tau)
     x = x_bar = A.adjoint(y)
     q = x.new_zeros(2, *x.shape)
     for _ in steps_of("TV", steps):
         q = clip_length(gradient(eta * x_bar).add_(q), weight)
-        x_new = A.data_step(divergence(q).mul_(tau).add_(x), y, 1 / tau)
+        x_new = data_step(divergence(q).mul_(tau).add_(x))
         x, x_bar = x_new, x.lerp(x_new, 2)  # 2 x_new - x
     return x

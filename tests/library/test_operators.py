@@ -142,3 +142,32 @@ def test_mirror_is_numpys_symmetric_padding(side, pads):
     x = randn(side, 3)
     expected = np.pad(x, (pads[:2], pads[2:]), "symmetric")
     assert_allclose(mirror(x, *pads), expected)
+
+
+class _HalfBlur(op.Blur):
+    """A user's subclass, for which the shortcuts of a blur are wrong."""
+
+    def __call__(self, x):
+        return super().__call__(x) / 2
+
+    def adjoint(self, y):
+        return super().adjoint(y) / 2
+
+    def data_step(self, z, y, rho):
+        return super().data_step(z, 2 * y, 4 * rho)
+
+
+@pytest.mark.parametrize("kind", [op.Blur, _HalfBlur])
+@pytest.mark.parametrize("shape", [(4, 6), (5, 3)])
+def test_the_maps_for_solvers_agree_with_the_matrix(kind, shape):
+    torch.manual_seed(0)
+    A = kind(torch.randn(shape, dtype=torch.complex128))
+    z, y = torch.randn(2, *shape, dtype=torch.float64)
+    identity = torch.eye(z.numel(), dtype=torch.float64)
+    M = A(identity.view(-1, *shape)).flatten(1).T
+    normal = op.normal_map(A)(z)
+    torch.testing.assert_close(normal.flatten(), M.T @ M @ z.flatten())
+    right = M.T @ y.flatten() + 0.3 * z.flatten()
+    expected = torch.linalg.solve(M.T @ M + 0.3 * identity, right)
+    found = op.data_step_for(A, y, 0.3)(z)
+    torch.testing.assert_close(found.flatten(), expected)

@@ -297,7 +297,9 @@ def call(name, change=lambda x: x, only=None):
 
 
 def numbers(result):
-    if callable(result):  # a denoiser or a loss
+    if callable(result):  # a denoiser, a data step or a loss
+        if list(parameters(result)) == ["z"]:
+            return numbers(result(X))
         takes_sigma = len(parameters(result)) == 2
         return numbers(result(Y, 0.1) if takes_sigma else result([Y]))
     if isinstance(result, tuple | list | Iterator):
