@@ -45,11 +45,12 @@ def nearest_patches(
     (height, width), (h, w) = u.shape[-2:], queries.shape[:2]
     blocks = torch.arange(h * w, device=x.device).split(_QUERIES)
     best = _search(queries.detach(), blocks, candidates.detach())
-    norms = [
-        (_take(queries, block) - _take(candidates, best[block])).norm(dim=1)
-        for block in blocks
-    ]
-    distances = torch.cat(norms).view(h, w) / queries[0, 0].numel() ** 0.5
+    # A list of small results would fragment the memory between the blocks.
+    norms = queries.new_empty(h * w)
+    for block in blocks:
+        errors = _take(queries, block) - _take(candidates, best[block])
+        norms[block] = errors.norm(dim=1)
+    distances = norms.view(h, w) / queries[0, 0].numel() ** 0.5
     best = best.view(h, w)
     rows, columns = (stride * torch.arange(n).to(best) for n in (h, w))
     down, across = best // width - rows[:, None], best % width - columns
